@@ -10,6 +10,7 @@ import io.sketchcube.spark.expression.Registration;
 import io.sketchcube.spark.interop.PlanShims;
 import io.sketchcube.spark.interop.Scala;
 import io.sketchcube.spark.interop.Shims;
+import io.sketchcube.spark.join.BalancedJoinStrategy;
 import io.sketchcube.spark.rewrite.CubeRewrite;
 import io.sketchcube.spark.statement.SketchCommand;
 import io.sketchcube.spark.statement.SketchParser;
@@ -98,5 +99,6 @@ public final class SketchExtensions implements SparkSessionExtensionsProvider {
     extensions.injectPlanNormalizationRule(CubeRewrite::new);
     extensions.injectPlanNormalizationRule(JoinDictionaries::new);
     extensions.injectPlannerStrategy(session -> new SketchAggregationStrategy());
+    extensions.injectPlannerStrategy(BalancedJoinStrategy::new);
   }
 }

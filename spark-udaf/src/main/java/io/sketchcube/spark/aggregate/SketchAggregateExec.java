@@ -89,8 +89,12 @@ public final class SketchAggregateExec extends JavaPlan {
   }
 
   @Override
-  protected SparkPlan withChild(SparkPlan newChild) {
-    return new SketchAggregateExec(partial, keys, functions, results, newChild);
+  protected SparkPlan withChildren(List<SparkPlan> newChildren) {
+    return new SketchAggregateExec(partial, keys, functions, results, newChildren.get(0));
+  }
+
+  private SparkPlan child() {
+    return children().head();
   }
 
   @Override

@@ -2,6 +2,7 @@ package io.sketchcube.spark.interop;
 
 import java.io.Serializable;
 import java.util.Iterator;
+import java.util.List;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.execution.SparkPlan;
@@ -10,30 +11,26 @@ import org.jspecify.annotations.Nullable;
 /** The base of physical operators written in Java. */
 @SuppressWarnings("MissingOverride") // Each Scala version overrides one of a pair of overloads.
 public abstract class JavaPlan extends SparkPlan implements CaseClass {
-  private final SparkPlan child;
+  private final scala.collection.immutable.List<SparkPlan> children;
 
-  protected JavaPlan(SparkPlan child) {
-    this.child = child;
+  protected JavaPlan(SparkPlan... children) {
+    this.children = Scala.seqOf(children);
   }
 
-  protected abstract SparkPlan withChild(SparkPlan newChild);
-
-  public final SparkPlan child() {
-    return child;
-  }
+  protected abstract SparkPlan withChildren(List<SparkPlan> newChildren);
 
   @Override
   public final scala.collection.immutable.List<SparkPlan> children() {
-    return Scala.seqOf(child);
+    return children;
   }
 
   public final SparkPlan withNewChildrenInternal(scala.collection.IndexedSeq<SparkPlan> nodes) {
-    return withChild(nodes.head());
+    return withChildren(Scala.list(nodes));
   }
 
   public final SparkPlan withNewChildrenInternal(
       scala.collection.immutable.IndexedSeq<SparkPlan> nodes) {
-    return withChild(nodes.head());
+    return withChildren(Scala.list(nodes));
   }
 
   @Override
@@ -51,7 +48,7 @@ public abstract class JavaPlan extends SparkPlan implements CaseClass {
     Iterator<InternalRow> apply(Iterator<T> input);
   }
 
-  protected static <T> RDD<InternalRow> mapPartitions(RDD<T> input, PartitionFunction<T> function) {
+  public static <T> RDD<InternalRow> mapPartitions(RDD<T> input, PartitionFunction<T> function) {
     return input.mapPartitions(
         new Adapter<>(function), true, scala.reflect.ClassTag$.MODULE$.apply(InternalRow.class));
   }
