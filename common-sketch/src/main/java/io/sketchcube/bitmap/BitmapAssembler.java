@@ -1,6 +1,8 @@
 package io.sketchcube.bitmap;
 
 import io.sketchcube.format.LittleEndian;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -43,9 +45,7 @@ final class BitmapAssembler implements StoredChunks {
   @Override
   public void array(long key, byte[] bytes, int at, int count) {
     char[] lows = new char[count];
-    for (int i = 0; i < count; i++) {
-      lows[i] = (char) LittleEndian.getU16(bytes, at + 2 * i);
-    }
+    ByteBuffer.wrap(bytes, at, 2 * count).order(ByteOrder.LITTLE_ENDIAN).asCharBuffer().get(lows);
     add(key, new ArrayContainer(lows));
   }
 

@@ -1,6 +1,8 @@
 package io.sketchcube.bitmap;
 
 import io.sketchcube.format.LittleEndian;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.NoSuchElementException;
 import java.util.PrimitiveIterator;
@@ -130,6 +132,8 @@ final class ChunkCursor {
           at = LittleEndian.put(out, at, 2, word << 6 | Long.numberOfTrailingZeros(bits));
         }
       }
+    } else if (container instanceof ArrayContainer) {
+      container.writeArray(ByteBuffer.wrap(out, at, 2 * count()).order(ByteOrder.LITTLE_ENDIAN));
     } else {
       for (CharIterator lows = container.getCharIterator(); lows.hasNext(); ) {
         at = LittleEndian.put(out, at, 2, lows.nextAsInt());
