@@ -31,6 +31,11 @@ final class BitmapBuild extends BitmapUnion implements NumberInput<BitmapBuilder
   }
 
   @Override
+  public void numbersOfIntegers(long[] values, int count) {
+    // An id is its own number.
+  }
+
+  @Override
   public void addAll(BitmapBuilder state, long[] ids, int from, int until) {
     state.addAll(ids, from, until, usualSpace);
   }

@@ -58,6 +58,13 @@ final class HllBuild extends HllUnion implements NumberInput<Hll> {
   }
 
   @Override
+  public void numbersOfIntegers(long[] values, int count) {
+    for (int i = 0; i < count; i++) {
+      values[i] = scheme.tokenOfInteger(values[i]);
+    }
+  }
+
+  @Override
   public void addAll(Hll state, long[] tokens, int from, int until) {
     state.addTokens(tokens, from, until);
   }

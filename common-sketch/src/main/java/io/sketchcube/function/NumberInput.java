@@ -14,5 +14,8 @@ public interface NumberInput<S> {
 
   long number(Arguments row);
 
+  /** Replaces integers, each the only argument of a row, with those rows' numbers. */
+  void numbersOfIntegers(long[] values, int count);
+
   void addAll(S state, long[] numbers, int from, int until);
 }

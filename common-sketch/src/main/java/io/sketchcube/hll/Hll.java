@@ -200,6 +200,10 @@ public final class Hll {
     int count = HllFormat.count(bytes, offset);
     if (encoding == HllFormat.TOKENS) {
       mergeTokens(bytes, offset, count, hash);
+    } else if (encoding == HllFormat.SPARSE
+        && theirs == precision
+        && (registers != null || count > MAX_WITH_STAND_INS)) {
+      HllFormat.mergeSparse(bytes, offset, dense());
     } else if (encoding == HllFormat.SPARSE) {
       for (int i = 0; i < count; i++) {
         addEntry(hash, HllFormat.entry(bytes, offset, i), theirs);
@@ -261,8 +265,11 @@ public final class Hll {
     if (isEmpty()) {
       return HllFormat.writeEmpty();
     }
-    if (hasTokens()) {
-      return HllFormat.writeList(HllFormat.TOKENS, precision, hash(), tokens());
+    // Sorting drops repeats too, so few tokens need not be settled first.
+    boolean few = registers == null && !standIns && tokenCount <= HllFormat.tokenLimit(precision);
+    if (few || hasTokens()) {
+      return HllFormat.writeList(
+          HllFormat.TOKENS, precision, hash(), Tokens.sorted(tokens, tokenCount));
     }
     if (registers != null && Registers.countNonZero(registers) > HllFormat.sparseLimit(precision)) {
       return HllFormat.writeDense(precision, hash(), registers);

@@ -98,7 +98,7 @@ final class HllFormat {
       byte[] bytes, int at, int count, int precision, int minRank, int maxRank) {
     int previous = -1;
     for (int i = 0; i < count; i++) {
-      int entry = LittleEndian.getU24(bytes, at + ENTRY_BYTES * i);
+      int entry = entryAt(bytes, at + ENTRY_BYTES * i);
       int index = entry >>> RANK_BITS;
       int rank = entry & RANK_MASK;
       if (index <= previous || index >= 1 << precision || rank < minRank || rank > maxRank) {
@@ -151,8 +151,19 @@ final class HllFormat {
   }
 
   static int entry(byte[] bytes, int offset, int position) {
-    return (int)
-        (LittleEndian.getLong(bytes, offset + BODY_AT - 5 + ENTRY_BYTES * position) >>> 40);
+    return entryAt(bytes, offset + BODY_AT + ENTRY_BYTES * position);
+  }
+
+  private static int entryAt(byte[] bytes, int at) {
+    return (int) (LittleEndian.getLong(bytes, at - 5) >>> 40);
+  }
+
+  /** Raises registers to those of a sparse value of the same precision. */
+  static void mergeSparse(byte[] bytes, int offset, long[] registers) {
+    for (int i = 0, count = count(bytes, offset); i < count; i++) {
+      int entry = entry(bytes, offset, i);
+      Registers.raise(registers, entry >>> RANK_BITS, entry & RANK_MASK);
+    }
   }
 
   /** Raises registers to those of a dense value of the same precision. */

@@ -69,7 +69,8 @@ final class Tokens {
   }
 
   /**
-   * The tokens in ascending unsigned order. They are random, so their top bits nearly sort them.
+   * The distinct tokens in ascending unsigned order. They are random, so their top bits nearly sort
+   * them.
    */
   static int[] sorted(int[] tokens, int count) {
     int[] sorted = Arrays.copyOf(tokens, count);
@@ -86,10 +87,16 @@ final class Tokens {
       }
       sorted[at] = token;
     }
-    return sorted;
+    int kept = Math.min(1, count);
+    for (int i = 1; i < count; i++) {
+      if (sorted[i] != sorted[kept - 1]) {
+        sorted[kept++] = sorted[i];
+      }
+    }
+    return kept == count ? sorted : Arrays.copyOf(sorted, kept);
   }
 
-  /** Returns false if the tokens are too crowded for that, which only crafted ones are. */
+  /** Returns false if the tokens are too crowded for that, as repeated or crafted ones are. */
   private static boolean distribute(int[] tokens, int[] out) {
     int shift = Integer.numberOfLeadingZeros(out.length) - 1;
     char[] next = new char[1 << (32 - shift)];

@@ -63,19 +63,19 @@ public class SketchEvaluator extends GenericUDAFEvaluator implements Serializabl
 
   @Override
   public AggregationBuffer getNewAggregationBuffer() {
-    return new Buffer(aggregation());
+    return new GroupBuffer(aggregation());
   }
 
   @Override
   public void reset(AggregationBuffer buffer) {
-    ((Buffer) buffer).state = aggregation().create();
+    ((GroupBuffer) buffer).reset();
   }
 
   @Override
   public void iterate(AggregationBuffer buffer, Object @Nullable [] row) throws HiveException {
     try {
       if (row != null) {
-        aggregation().update(((Buffer) buffer).state, requireNonNull(arguments).of(row));
+        ((GroupBuffer) buffer).add(requireNonNull(arguments).of(row));
       }
     } catch (SketchException e) {
       throw failure(e);
@@ -87,7 +87,7 @@ public class SketchEvaluator extends GenericUDAFEvaluator implements Serializabl
     try {
       if (partial != null) {
         Slice bytes = requireNonNull(partials).bytes(partial);
-        aggregation().merge(((Buffer) buffer).state, bytes.array(), 0, bytes.length());
+        aggregation().merge(((GroupBuffer) buffer).state(), bytes.array(), 0, bytes.length());
       }
     } catch (SketchException e) {
       throw failure(e);
@@ -97,7 +97,7 @@ public class SketchEvaluator extends GenericUDAFEvaluator implements Serializabl
   @Override
   public @Nullable Object terminatePartial(AggregationBuffer buffer) throws HiveException {
     try {
-      return HiveTypes.toWritable(aggregation().save(((Buffer) buffer).state));
+      return HiveTypes.toWritable(aggregation().save(((GroupBuffer) buffer).state()));
     } catch (SketchException e) {
       throw failure(e);
     }
@@ -106,7 +106,7 @@ public class SketchEvaluator extends GenericUDAFEvaluator implements Serializabl
   @Override
   public @Nullable Object terminate(AggregationBuffer buffer) throws HiveException {
     try {
-      return HiveTypes.toWritable(aggregation().finish(((Buffer) buffer).state));
+      return HiveTypes.toWritable(aggregation().finish(((GroupBuffer) buffer).state()));
     } catch (SketchException e) {
       throw failure(e);
     }
@@ -160,26 +160,5 @@ public class SketchEvaluator extends GenericUDAFEvaluator implements Serializabl
   private HiveException failure(SketchException e) {
     SketchException named = e.in(name);
     return new HiveException(named.getMessage(), named);
-  }
-
-  /**
-   * Reports its size, without which Hive would never flush its table. Hive asks only a group that
-   * has just had its first row, so the answer must allow for the growth to come.
-   */
-  @AggregationType(estimable = true)
-  static final class Buffer extends AbstractAggregationBuffer {
-    private final Aggregation<Object> aggregation;
-    private Object state;
-
-    Buffer(Aggregation<Object> aggregation) {
-      this.aggregation = aggregation;
-      this.state = aggregation.create();
-    }
-
-    @Override
-    public int estimate() {
-      long bytes = Math.max(aggregation.heapBytes(state), aggregation.grownHeapBytes());
-      return (int) Math.min(Integer.MAX_VALUE, 72 + bytes);
-    }
   }
 }

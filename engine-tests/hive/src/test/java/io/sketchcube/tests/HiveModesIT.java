@@ -37,6 +37,23 @@ class HiveModesIT {
     }
   }
 
+  /** A busy group holds some rows back, and Hive uses one buffer for group after group. */
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void busyGroupsLoseAndPassOnNoRows(boolean mapSide) {
+    rows("SET hive.map.aggr=" + mapSide);
+    String ids = "(SELECT id % 3 AS k, IF(id % 10 = 0, NULL, id) AS id FROM " + range(1500) + ") t";
+    assertThat(
+            rows(
+                "SELECT rb_count(rb_build(id, 7)), hll_estimate(hll_build(id)), count(id) FROM "
+                    + ids
+                    + " GROUP BY k"))
+        .containsExactly("450 450 450", "450 450 450", "450 450 450");
+    Sql.assertFails(
+        "SELECT rb_build(id, IF(id = 1499, 8, 7)) FROM " + ids + " GROUP BY k",
+        "cannot combine ids");
+  }
+
   @Test
   void permanentFunctionsServeOtherDatabases() throws Exception {
     rows("CREATE DATABASE shop");

@@ -34,6 +34,8 @@ import org.apache.spark.sql.execution.adaptive.QueryStageExec;
 import org.apache.spark.sql.execution.metric.SQLMetric;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The aggregation operator gives the bytes that Spark's own planning gives. */
 class OperatorIT {
@@ -145,6 +147,36 @@ class OperatorIT {
 
   private static List<String> sorted(String query) {
     return rows(query).stream().sorted().collect(toList());
+  }
+
+  /** Files are read a column at a time, from vectors whose kinds differ by format and column. */
+  @ParameterizedTest
+  @ValueSource(strings = {"parquet", "orc"})
+  void everyKindOfColumnVectorGivesTheSameRows(String format) {
+    String table = "vectors_" + format;
+    rows(
+        "CREATE TABLE "
+            + table
+            + " USING "
+            + format
+            + " PARTITIONED BY (part) AS SELECT xxhash64(id) AS wide, CAST(id % 50 - 9 AS INT) AS"
+            + " few, IF(id % 1000 < 3, NULL, id % 777) AS gaps, 5 AS same, nullif(CAST(id % 3 AS"
+            + " INT), 0) AS part FROM range(0, 20000, 1, 1)");
+    rows("ALTER TABLE " + table + " ADD COLUMNS (added BIGINT)");
+    List<String> columns = Arrays.asList("wide", "few", "gaps", "same", "part", "added");
+    String sketches =
+        columns.stream()
+            .map(
+                column ->
+                    "hll_build(@, 9), rb_build(@), hll_build(@, 9, 'kylin')".replace("@", column))
+            .collect(joining(", "));
+    for (String key : columns) {
+      String query =
+          "SELECT " + key + ", count(gaps), " + sketches + " FROM " + table + " GROUP BY 1";
+      assertThat(TestEngine.with(() -> sorted(query), MAX_MEMORY, "2m"))
+          .as(key)
+          .isEqualTo(TestEngine.with(() -> sorted(query), ENABLED, "false"));
+    }
   }
 
   @Test

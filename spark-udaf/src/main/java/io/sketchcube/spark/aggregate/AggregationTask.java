@@ -38,6 +38,9 @@ final class AggregationTask extends MemoryConsumer implements Iterator<InternalR
   /** A partial table of this many groups is flushed if nearly every row has made a new one. */
   private static final int TRIAL_GROUPS = 1 << 16;
 
+  /** The rows between two checks of that, and of whether the task has been cancelled. */
+  private static final int CHECK_EVERY = 4096;
+
   private final TaskContext context = TaskContext.get();
   private final boolean partial;
   private final GroupTable table;
@@ -153,12 +156,18 @@ final class AggregationTask extends MemoryConsumer implements Iterator<InternalR
   /** Adds rows until the source ends, or, returning true, until the table should be emptied. */
   private boolean fill() {
     Iterator<InternalRow> rows = source;
-    for (long count = 1; rows.hasNext(); count++) {
-      table.add(rows.next());
+    for (long count = 0, nextCheck = CHECK_EVERY; rows.hasNext(); ) {
+      if (rows instanceof BatchRows) {
+        count += table.addStep((BatchRows) rows);
+      } else {
+        table.add(rows.next());
+        count++;
+      }
       if (table.heapBytes() > allowed && !reserve()) {
         return true;
       }
-      if ((count & 0xFFF) == 0) {
+      if (count >= nextCheck) {
+        nextCheck += CHECK_EVERY;
         context.killTaskIfInterrupted();
         if (partial && table.size() >= TRIAL_GROUPS && table.size() > count - count / 32) {
           return true;

@@ -9,8 +9,16 @@ package io.sketchcube.spark.aggregate;
 final class Backlog {
   /** Takes all the numbers of one group. */
   interface Sink {
+    /**
+     * Reads what {@link #accept} will. It comes for many groups in a row, so the misses overlap.
+     */
+    void prepare(int group, long[] numbers, int from, int until);
+
     void accept(int group, long[] numbers, int from, int until);
   }
+
+  /** The numbers that are prepared ahead. */
+  private static final int LOOKAHEAD = 256;
 
   private final int limit;
   private int[] groups = new int[0];
@@ -31,13 +39,24 @@ final class Backlog {
     numbers[size++] = number;
   }
 
+  /** Adds as many of the given numbers as fit, and returns how many those were. */
+  int addSome(int[] theirGroups, long[] more, int from, int until) {
+    int count = Math.min(until - from, numbers.length - size);
+    System.arraycopy(theirGroups, from, groups, size, count);
+    System.arraycopy(more, from, numbers, size, count);
+    size += count;
+    return count;
+  }
+
   /** Passes all numbers on. If it was full, it then takes more room, up to its limit. */
   void drain(int groupCount, Sink sink) {
     if (size == 0 || groupCount > 8 * size) {
       for (int i = 0; i < size; i++) {
+        sink.prepare(groups[i], numbers, i, i + 1);
         sink.accept(groups[i], numbers, i, i + 1);
       }
     } else if (groupCount == 1) {
+      sink.prepare(0, numbers, 0, size);
       sink.accept(0, numbers, 0, size);
     } else {
       drainSorted(groupCount, sink);
@@ -65,9 +84,17 @@ final class Backlog {
     for (int i = 0; i < size; i++) {
       sorted[next[groups[i]]++] = numbers[i];
     }
-    for (int group = 0, from = 0; group < groupCount; from = next[group++]) {
-      if (next[group] > from) {
-        sink.accept(group, sorted, from, next[group]);
+    for (int group = 0, from = 0; from < size; ) {
+      int ahead = group;
+      for (int at = from; at < size && at - from < LOOKAHEAD; at = next[ahead++]) {
+        if (next[ahead] > at) {
+          sink.prepare(ahead, sorted, at, next[ahead]);
+        }
+      }
+      for (; group < ahead; from = next[group++]) {
+        if (next[group] > from) {
+          sink.accept(group, sorted, from, next[group]);
+        }
       }
     }
   }

@@ -7,10 +7,14 @@ import org.apache.spark.sql.vectorized.ColumnVector;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 import org.apache.spark.sql.vectorized.ColumnarBatchRow;
 
-/** The rows of columnar batches, as one moving view. */
+/** The rows of columnar batches: one at a time as a moving view, or a step of many as columns. */
 final class BatchRows implements Iterator<InternalRow> {
+  /** Enough rows for tight loops to pay, and few enough to check memory in time. */
+  static final int STEP = 256;
+
   private final Iterator<ColumnarBatch> batches;
-  private ColumnarBatchRow row = new ColumnarBatchRow(new ColumnVector[0]);
+  private ColumnVector[] columns = {};
+  private ColumnarBatchRow row = new ColumnarBatchRow(columns);
   private int next;
   private int size;
 
@@ -27,11 +31,11 @@ final class BatchRows implements Iterator<InternalRow> {
     while (batches.hasNext()) {
       ColumnarBatch batch = batches.next();
       if (batch.numRows() > 0) {
-        row =
-            new ColumnarBatchRow(
-                IntStream.range(0, batch.numCols())
-                    .mapToObj(batch::column)
-                    .toArray(ColumnVector[]::new));
+        columns =
+            IntStream.range(0, batch.numCols())
+                .mapToObj(batch::column)
+                .toArray(ColumnVector[]::new);
+        row = new ColumnarBatchRow(columns);
         next = 0;
         size = batch.numRows();
         return true;
@@ -42,7 +46,27 @@ final class BatchRows implements Iterator<InternalRow> {
 
   @Override
   public InternalRow next() {
-    row.rowId = next++;
+    return row(next++);
+  }
+
+  /** The position of the next row in its batch. */
+  int position() {
+    return next;
+  }
+
+  /** Moves past a step's rows, which stay readable until {@link #hasNext}, and counts them. */
+  int step() {
+    int count = Math.min(STEP, size - next);
+    next += count;
+    return count;
+  }
+
+  InternalRow row(int position) {
+    row.rowId = position;
     return row;
+  }
+
+  ColumnVector column(int ordinal) {
+    return columns[ordinal];
   }
 }

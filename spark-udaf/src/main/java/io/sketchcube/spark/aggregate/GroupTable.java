@@ -55,6 +55,7 @@ final class GroupTable {
   private final Projection toPartial;
   private final Projection toOutput;
   private final Projection toParked;
+  private final int[] stepGroups = new int[BatchRows.STEP];
   private int groups;
   private long stateBytes;
   private long indexBytes;
@@ -165,6 +166,23 @@ final class GroupTable {
       grown += sketch.add(group, row);
     }
     stateBytes += grown;
+  }
+
+  /** Adds the next step of a batch, and returns its number of rows. */
+  int addStep(BatchRows batch) {
+    int from = batch.position();
+    int count = batch.step();
+    index.findOrAddAll(batch, from, count, stepGroups);
+    while (groups < index.size) {
+      addGroup();
+    }
+    for (int i = 0; buffers != null && i < count; i++) {
+      stateBytes += buffers.add(stepGroups[i], batch.row(from + i));
+    }
+    for (SketchColumn sketch : sketches) {
+      stateBytes += sketch.addAll(stepGroups, batch, from, count);
+    }
+    return count;
   }
 
   /** The group of a row's key, which is created if it is new. */

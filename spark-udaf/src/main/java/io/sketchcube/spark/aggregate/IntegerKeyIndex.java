@@ -8,6 +8,7 @@ import org.apache.spark.sql.catalyst.expressions.BoundReference;
 import org.apache.spark.sql.catalyst.expressions.SpecificInternalRow;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.vectorized.ColumnVector;
 
 /** The index for one INT, DATE or BIGINT key, which needs no key row, and for no key at all. */
 final class IntegerKeyIndex extends KeyIndex {
@@ -16,6 +17,7 @@ final class IntegerKeyIndex extends KeyIndex {
   private final int ordinal;
   private final boolean wide;
   private final SpecificInternalRow keyRow;
+  private final long[] step = new long[BatchRows.STEP];
 
   /** Pairs of a key and its group plus one, so that a look-up reads one cache line. */
   private long[] slots = new long[2 * INITIAL_SLOTS];
@@ -40,17 +42,51 @@ final class IntegerKeyIndex extends KeyIndex {
 
   @Override
   int findOrAdd(InternalRow row) {
-    if (ordinal < 0 || row.isNullAt(ordinal)) {
-      if (nullGroup < 0) {
-        nullGroup = size;
-        append(0);
-      }
-      return nullGroup;
-    }
-    long key = wide ? row.getLong(ordinal) : row.getInt(ordinal);
-    int group =
-        (key >= 0 && key < small.length ? small[(int) key] : (int) slots[slot(key) + 1]) - 1;
+    return ordinal < 0 || row.isNullAt(ordinal)
+        ? findOrAddNull()
+        : findOrAdd(wide ? row.getLong(ordinal) : row.getInt(ordinal));
+  }
+
+  private int findOrAdd(long key) {
+    int group = find(key);
     return group >= 0 ? group : append(key);
+  }
+
+  @Override
+  void findOrAddAll(BatchRows batch, int from, int count, int[] groups) {
+    if (ordinal < 0) {
+      Arrays.fill(groups, 0, count, findOrAddNull());
+      return;
+    }
+    ColumnVector column = batch.column(ordinal);
+    // In short loops of their own, the cache misses of many rows overlap.
+    for (int i = 0; i < count; i++) {
+      if (column.isNullAt(from + i)) {
+        super.findOrAddAll(batch, from, count, groups);
+        return;
+      }
+      step[i] = wide ? column.getLong(from + i) : column.getInt(from + i);
+    }
+    for (int i = 0; i < count; i++) {
+      groups[i] = find(step[i]);
+    }
+    for (int i = 0; i < count; i++) {
+      if (groups[i] < 0) {
+        groups[i] = findOrAdd(step[i]);
+      }
+    }
+  }
+
+  private int findOrAddNull() {
+    if (nullGroup < 0) {
+      nullGroup = size;
+      append(0);
+    }
+    return nullGroup;
+  }
+
+  private int find(long key) {
+    return (key >= 0 && key < small.length ? small[(int) key] : (int) slots[slot(key) + 1]) - 1;
   }
 
   private int slot(long key) {

@@ -26,6 +26,13 @@ abstract class KeyIndex {
   /** The number of a row's key. A new key gets the number {@link #size}, which then grows. */
   abstract int findOrAdd(InternalRow row);
 
+  /** The same for some rows of a batch. */
+  void findOrAddAll(BatchRows batch, int from, int count, int[] groups) {
+    for (int i = 0; i < count; i++) {
+      groups[i] = findOrAdd(batch.row(from + i));
+    }
+  }
+
   /** A group's key, valid until the next call. */
   abstract InternalRow key(int group);
 

@@ -13,10 +13,13 @@ import java.util.Arrays;
 import java.util.List;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.BoundReference;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.vectorized.ColumnVector;
 import org.jspecify.annotations.Nullable;
 
 /** The states of one sketch aggregate, by group. */
-final class SketchColumn {
+final class SketchColumn implements Backlog.Sink {
   /** A larger sketch is merged at once: reaching its group is cheap beside that. */
   private static final int MAX_WAITING_SKETCH = 256;
 
@@ -36,6 +39,12 @@ final class SketchColumn {
   private final @Nullable NumberInput<Object> numbers;
   private final int backlogLimit;
 
+  /** The function's one argument, if that is an INT or a BIGINT. */
+  private final @Nullable BoundReference integers;
+
+  private final long[] step = new long[BatchRows.STEP];
+  private final int[] stepGroups = new int[BatchRows.STEP];
+
   /**
    * Holds the function's numbers, or else the positions and lengths of sketches in {@link
    * #waiting}.
@@ -47,6 +56,9 @@ final class SketchColumn {
   private Object[] states = new Object[0];
   private int groups;
   private long grown;
+
+  @SuppressWarnings("UnusedVariable") // Without a store the JIT would drop the reads of prepare.
+  private int touched;
 
   /** Reads the function's arguments from the given columns, or else a partial result from one. */
   @SuppressWarnings("unchecked") // An aggregation takes numbers into its own states.
@@ -60,6 +72,9 @@ final class SketchColumn {
     this.merging = ofPartials || aggregation.mergesRows();
     this.numbers =
         !merging && aggregation instanceof NumberInput ? (NumberInput<Object>) aggregation : null;
+    DataType type = columns.get(0).dataType();
+    boolean isInteger = type.equals(DataTypes.LongType) || type.equals(DataTypes.IntegerType);
+    this.integers = columns.size() == 1 && isInteger ? columns.get(0) : null;
     this.backlogLimit = backlogLimit;
     this.backlog = new Backlog(backlogLimit);
     this.arguments =
@@ -95,6 +110,31 @@ final class SketchColumn {
     }
   }
 
+  /** The same for some rows of a batch, given their groups. */
+  long addAll(int[] rowGroups, BatchRows batch, int from, int count) {
+    long growth = 0;
+    if (numbers == null || integers == null) {
+      for (int i = 0; i < count; i++) {
+        growth += add(rowGroups[i], batch.row(from + i));
+      }
+      return growth;
+    }
+    ColumnVector column = batch.column(integers.ordinal());
+    boolean wide = integers.dataType().equals(DataTypes.LongType);
+    int kept = 0;
+    for (int i = 0; i < count; i++) {
+      if (!column.isNullAt(from + i)) {
+        stepGroups[kept] = rowGroups[i];
+        step[kept++] = wide ? column.getLong(from + i) : column.getInt(from + i);
+      }
+    }
+    numbers.numbersOfIntegers(step, kept);
+    for (int done = 0; done < kept; done += backlog.addSome(stepGroups, step, done, kept)) {
+      growth += backlog.isFull() ? drain() : 0;
+    }
+    return growth;
+  }
+
   private long merge(int group, Slice sketch) {
     int length = sketch.length();
     if (length > MAX_WAITING_SKETCH) {
@@ -103,7 +143,7 @@ final class SketchColumn {
       return aggregation.heapBytes(states[group]) - before;
     }
     long growth = backlog.isFull() || waitingBytes >= MAX_WAITING_BYTES ? drain() : 0;
-    if (waitingBytes + length > waiting.length) {
+    if (waitingBytes + length >= waiting.length) {
       growth -= waiting.length;
       waiting =
           Arrays.copyOf(
@@ -120,7 +160,7 @@ final class SketchColumn {
   long drain() {
     grown = -backlog.heapBytes();
     try {
-      backlog.drain(groups, this::apply);
+      backlog.drain(groups, this);
     } catch (SketchException e) {
       throw e.in(name);
     }
@@ -128,9 +168,20 @@ final class SketchColumn {
     return grown + backlog.heapBytes();
   }
 
-  private void apply(int group, long[] values, int from, int until) {
+  @Override
+  public void prepare(int group, long[] values, int from, int until) {
+    grown -= aggregation.heapBytes(states[group]);
+    int sum = 0;
+    for (int i = from; merging && i < until; i++) {
+      int start = (int) (values[i] >>> 32);
+      sum += waiting[start] + waiting[start + Math.max(0, (int) values[i] - 1)];
+    }
+    touched += sum;
+  }
+
+  @Override
+  public void accept(int group, long[] values, int from, int until) {
     Object state = states[group];
-    long before = aggregation.heapBytes(state);
     if (numbers != null) {
       numbers.addAll(state, values, from, until);
     } else {
@@ -138,7 +189,7 @@ final class SketchColumn {
         aggregation.merge(state, waiting, (int) (values[i] >>> 32), (int) values[i]);
       }
     }
-    grown += aggregation.heapBytes(state) - before;
+    grown += aggregation.heapBytes(state);
   }
 
   /** Returns a group's output, and lets its state go. */
