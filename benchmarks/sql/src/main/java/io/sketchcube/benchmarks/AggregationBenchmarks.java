@@ -68,7 +68,8 @@ final class AggregationBenchmarks {
         .onAndOff(
             "`rb_build`", by(key, "visits", "rb_count(rb_build(user_id))"), true, Contest.OPERATOR)
         .peer("`COUNT(DISTINCT)`", exact, true)
-        .peer("RoaringBitmap `Aggregator`", by(key, "visits", "roaring_count(user_id)"), true);
+        .peer("RoaringBitmap `Aggregator`", by(key, "visits", "roaring_count(user_id)"), true)
+        .run();
   }
 
   private void rollUp(String size, String source, String cell, String key) {
@@ -107,7 +108,8 @@ final class AggregationBenchmarks {
             false)
         .floor(by(key, size + "_rb", "max(length(bm))"))
         .ours("`rb_union`", by(key, size + "_rb", "rb_count(rb_union(bm))"), true)
-        .peer("`bitmap_or_agg`", by(key, buckets, "sum(ids)"), true);
+        .peer("`bitmap_or_agg`", by(key, buckets, "sum(ids)"), true)
+        .run();
   }
 
   void shapes() {
@@ -138,5 +140,6 @@ final class AggregationBenchmarks {
       contest.onAndOff(
           "`rb_build`", by(key, table, "rb_count(rb_build(user_id))"), true, Contest.OPERATOR);
     }
+    contest.run();
   }
 }

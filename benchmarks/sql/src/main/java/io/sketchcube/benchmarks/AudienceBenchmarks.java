@@ -41,7 +41,8 @@ final class AudienceBenchmarks {
             "`rb_contains`",
             facts + "rb_contains((SELECT bm FROM " + name + "_audience), " + id + ")",
             true)
-        .peer("semi-join", semiJoin, true);
+        .peer("semi-join", semiJoin, true)
+        .run();
   }
 
   private static void retention(Bench bench) {
@@ -58,7 +59,8 @@ final class AudienceBenchmarks {
             "SELECT a.day * 100 + b.day AS k, rb_and_count(a.bm, b.bm) AS n FROM daily a JOIN daily"
                 + " b ON a.day <= b.day",
             true)
-        .peer("self-join", selfJoin, true);
+        .peer("self-join", selfJoin, true)
+        .run();
   }
 
   private static void window(Bench bench, String frame, int days) {

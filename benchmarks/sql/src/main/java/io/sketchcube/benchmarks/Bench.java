@@ -34,8 +34,8 @@ final class Bench implements AutoCloseable {
   /** A peer that takes longer is cancelled, and reported as over this. */
   static final int LIMIT_SECONDS = 40;
 
-  /** A query that takes longer is timed only once more, and at thrice this not again. */
-  private static final int SLOW_SECONDS = 5;
+  /** A query is not run again once its runs have taken this long. */
+  static final int BUDGET_SECONDS = 20;
 
   final long rows;
   final SparkSession spark;
@@ -57,7 +57,7 @@ final class Bench implements AutoCloseable {
 
   Bench(long rows, int runs, Pattern skip) throws IOException {
     this.rows = rows;
-    this.runs = runs;
+    this.runs = Math.max(1, runs);
     this.skip = skip;
     Path scratch = Scratch.create();
     warehouse = scratch.resolve("warehouse");
@@ -136,18 +136,30 @@ final class Bench implements AutoCloseable {
     return skip.matcher(label).find();
   }
 
-  /** The best of a first run and the timed ones. */
   Timing best(String query) {
-    Timing best = limited(query);
-    int more = best.seconds() > 3 * SLOW_SECONDS ? 0 : best.seconds() > SLOW_SECONDS ? 1 : runs;
-    for (int run = 0; run < more; run++) {
-      Timing next = limited(query);
-      best = next.seconds() < best.seconds() ? next : best;
-    }
-    return best;
+    return bestInTurns(List.of(() -> limited(query))).get(0);
   }
 
-  private Timing limited(String query) {
+  /**
+   * The best run of each query. They take turns, so that neither the JIT's warming up nor a busy
+   * spell of the machine falls on one of them alone.
+   */
+  List<Timing> bestInTurns(List<Supplier<Timing>> queries) {
+    Timing[] best = new Timing[queries.size()];
+    double[] spent = new double[queries.size()];
+    for (int run = 0; run < runs; run++) {
+      for (int i = 0; i < best.length; i++) {
+        if (spent[i] < BUDGET_SECONDS) {
+          Timing next = queries.get(i).get();
+          spent[i] += next.seconds();
+          best[i] = run == 0 || next.seconds() < best[i].seconds() ? next : best[i];
+        }
+      }
+    }
+    return List.of(best);
+  }
+
+  Timing limited(String query) {
     ScheduledFuture<?> alarm =
         timer.schedule(() -> spark.sparkContext().cancelAllJobs(), LIMIT_SECONDS, TimeUnit.SECONDS);
     try {
@@ -188,14 +200,13 @@ final class Bench implements AutoCloseable {
     return timing.seconds();
   }
 
-  /** The most shuffled rows that one task of the last statement read, as a share of the scale. */
-  double largestTask() {
+  /** The most shuffled rows that one task of the last statement read. */
+  long largestTask() {
     return rowsRead.values().stream()
-            .flatMap(List::stream)
-            .mapToLong(count -> count)
-            .max()
-            .orElse(0)
-        / (double) rows;
+        .flatMap(List::stream)
+        .mapToLong(count -> count)
+        .max()
+        .orElse(0);
   }
 
   static void check(boolean right, String otherwise) {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.spark.sql.Row;
@@ -19,10 +20,21 @@ final class Contest {
 
   record Entry(String label, boolean ours, double seconds) {}
 
+  private enum Role {
+    FLOOR,
+    OURS,
+    PEER
+  }
+
+  /** {@code off} is a setting that is turned off while it runs. */
+  private record Contender(
+      String label, Role role, String query, boolean exact, @Nullable String off) {}
+
   final String title;
   final List<Entry> entries = new ArrayList<>();
 
   private final Bench bench;
+  private final List<Contender> contenders = new ArrayList<>();
   private String truthQuery = "";
   private Bench.@Nullable Timing truthTiming;
   private double floor = Double.NaN;
@@ -31,10 +43,6 @@ final class Contest {
   Contest(Bench bench, String title) {
     this.bench = bench;
     this.title = title;
-    System.out.printf(
-        "%n%s%n%n| Contender | Seconds | / ours | / floor | Shuffled MB | Stored MB"
-            + " |%n|---|--:|--:|--:|--:|--:|%n",
-        title);
   }
 
   /**
@@ -52,40 +60,66 @@ final class Contest {
 
   /** The same scan with {@code max}, which no distinct count can beat. */
   Contest floor(String query) {
-    Bench.Timing timing = bench.best(digest(query));
-    floor = timing.seconds();
-    ours = Double.NaN;
-    print("floor: `max`", false, timing, query);
+    contenders.add(new Contender("floor: `max`", Role.FLOOR, query, false, null));
     return this;
   }
 
   Contest ours(String label, String query, boolean exact) {
-    Bench.Timing timing = checked(label, bench.best(digest(query)), exact);
-    ours = timing.seconds();
-    print("**" + label + "**", true, timing, query);
+    contenders.add(new Contender("**" + label + "**", Role.OURS, query, exact, null));
     return this;
   }
 
   Contest peer(String label, String query, boolean exact) {
-    if (!bench.skips(label)) {
-      // A slow peer that gave the exact answer has been timed already.
-      Bench.Timing truth = requireNonNull(truthTiming);
-      boolean timed = query.equals(truthQuery) && truth.seconds() > Bench.LIMIT_SECONDS / 2.0;
-      print(label, false, timed ? truth : checked(label, bench.best(digest(query)), exact), query);
+    return peer(new Contender(label, Role.PEER, query, exact, null));
+  }
+
+  /** Ours, and the same query with a setting of ours turned off. */
+  Contest onAndOff(String label, String query, boolean exact, String setting) {
+    String off = "the same, " + (setting.equals(OPERATOR) ? "operator" : "rewrite") + " off";
+    return ours(label, query, exact).peer(new Contender(off, Role.PEER, query, exact, setting));
+  }
+
+  private Contest peer(Contender peer) {
+    if (!bench.skips(peer.label())) {
+      contenders.add(peer);
     }
     return this;
   }
 
-  /** Ours, and then the same query with a setting of ours turned off. */
-  Contest onAndOff(String label, String query, boolean exact, String setting) {
-    ours(label, query, exact);
-    return bench.withOff(
-        setting,
-        () ->
-            peer(
-                "the same, " + (setting.equals(OPERATOR) ? "operator" : "rewrite") + " off",
-                query,
-                exact));
+  /** Times the contenders in turns, and prints their table. */
+  void run() {
+    List<Bench.Timing> timings =
+        bench.bestInTurns(
+            contenders.stream().<Supplier<Bench.Timing>>map(each -> () -> time(each)).toList());
+    System.out.printf(
+        "%n%s%n%n| Contender | Seconds | / ours | / floor | Shuffled MB | Stored MB"
+            + " |%n|---|--:|--:|--:|--:|--:|%n",
+        title);
+    for (int i = 0; i < timings.size(); i++) {
+      Contender contender = contenders.get(i);
+      if (contender.role() == Role.FLOOR) {
+        floor = timings.get(i).seconds();
+        ours = Double.NaN;
+      } else if (contender.role() == Role.OURS) {
+        ours = timings.get(i).seconds();
+      }
+      print(contender.label(), contender.role() == Role.OURS, timings.get(i), contender.query());
+    }
+  }
+
+  private Bench.Timing time(Contender contender) {
+    // A slow peer that gave the exact answer has been timed already.
+    Bench.Timing truth = requireNonNull(truthTiming);
+    if (contender.role() == Role.PEER
+        && contender.query().equals(truthQuery)
+        && truth.seconds() > Bench.BUDGET_SECONDS) {
+      return truth;
+    }
+    Supplier<Bench.Timing> run = () -> bench.limited(digest(contender.query()));
+    Bench.Timing timing = contender.off() == null ? run.get() : bench.withOff(contender.off(), run);
+    return contender.role() == Role.FLOOR
+        ? timing
+        : checked(contender.label(), timing, contender.exact());
   }
 
   private Bench.Timing checked(String label, Bench.Timing timing, boolean exact) {

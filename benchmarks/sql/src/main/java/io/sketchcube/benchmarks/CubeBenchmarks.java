@@ -63,7 +63,7 @@ final class CubeBenchmarks {
   private static void query(Bench bench, String title) {
     Contest contest = bench.contest(title);
     bench.withOff(REWRITE, () -> contest.truth(BY_COUNTRY));
-    contest.onAndOff("rewrite on", BY_COUNTRY, true, REWRITE);
+    contest.onAndOff("rewrite on", BY_COUNTRY, true, REWRITE).run();
     System.out.println();
   }
 

@@ -3,7 +3,6 @@ package io.sketchcube.benchmarks;
 import static java.util.Objects.requireNonNull;
 
 import io.sketchcube.spark.dictionary.SketchDictionary;
-import java.util.List;
 import java.util.Locale;
 import org.apache.spark.sql.Row;
 
@@ -35,17 +34,8 @@ final class DictionaryBenchmarks {
             "");
     Bench.check(bench.spark.table("recipe").count() == bench.rows, "the recipe lost keys");
 
-    long added = bench.rows / 100;
-    bench.store(
-        "today",
-        "SELECT k FROM whole_keys WHERE pmod(xxhash64(k, 1), 25) = 0 UNION ALL SELECT uuid() FROM"
-            + " range("
-            + added
-            + ")");
-    double extension =
-        bench.expect(
-            "Adding 1% new keys, among 4% known ones",
-            "EXTEND SKETCH DICTIONARY whole AS SELECT k FROM today", "" + added);
+    extend(bench, "tenth", bench.rows / 10);
+    double extension = extend(bench, "whole", bench.rows);
     System.out.printf(
         Locale.ROOT,
         "- Extension / first build: %.2f. Recipe / first build: %.2f. Ten times the keys: %.1f"
@@ -54,30 +44,45 @@ final class DictionaryBenchmarks {
         recipe / first,
         first / tenth);
 
-    for (String usual : List.of("NULL", "'hot'")) {
-      String facts = usual.equals("NULL") ? "nulls" : "hot";
-      bench.store(
-          facts, "SELECT IF(pmod(xxhash64(k, 2), 5) = 0, k, " + usual + ") AS k FROM whole_keys");
-      long extra = usual.equals("NULL") ? 0 : 1;
-      long distinct =
-          bench.spark.sql("SELECT count_if(k <> 'hot') FROM " + facts).head().getLong(0) + extra;
-      bench.expect(
-          "Extending from facts that are 80% " + usual,
-          "EXTEND SKETCH DICTIONARY whole AS SELECT k FROM " + facts,
-          "" + extra);
-      System.out.printf(
-          Locale.ROOT,
-          "  - the largest task reads %.2f times the facts' rows%n",
-          bench.largestTask());
-      bench.expect(
-          "Encoding them",
-          "SELECT rb_count(rb_build(dict_encode('whole', k))) FROM " + facts,
-          "" + distinct);
-      System.out.printf(
-          Locale.ROOT,
-          "  - the largest task reads %.2f times the facts' rows, the dictionary's included%n",
-          bench.largestTask());
-    }
+    // As 16 cores would read them. With two tasks to begin with, there is no imbalance to see.
+    bench.spark.conf().set("spark.sql.files.minPartitionNum", "16");
+    skewed(bench, "nulls", "NULL", 0);
+    skewed(bench, "hot", "'hot'", 1);
+  }
+
+  private static double extend(Bench bench, String name, long keys) {
+    bench.store(
+        name + "_today",
+        "SELECT k FROM %s_keys WHERE pmod(xxhash64(k, 1), 25) = 0 UNION ALL SELECT uuid() FROM range(%d)"
+            .formatted(name, keys / 100));
+    return bench.expect(
+        String.format(Locale.ROOT, "Adding 1%% new keys to %,d, among 4%% known ones", keys),
+        "EXTEND SKETCH DICTIONARY " + name + " AS SELECT k FROM " + name + "_today",
+        "" + keys / 100);
+  }
+
+  private static void skewed(Bench bench, String facts, String usual, long newKeys) {
+    bench.store(
+        facts,
+        "SELECT IF(pmod(xxhash64(k, 2), 5) = 0, k, %s) AS k FROM (SELECT /*+ REPARTITION(16, k) */ k FROM whole_keys)"
+            .formatted(usual));
+    long distinct =
+        bench.spark.sql("SELECT count_if(k <> 'hot') FROM " + facts).head().getLong(0) + newKeys;
+    System.out.printf("%nFacts that are 80%% %s:%n", usual);
+    balance(bench, "`EXTEND`", "EXTEND SKETCH DICTIONARY whole AS SELECT k FROM " + facts, newKeys);
+    String count = "SELECT rb_count(rb_build(%s)) FROM " + facts;
+    balance(bench, "`dict_encode`", count.formatted("dict_encode('whole', k)"), distinct);
+    balance(
+        bench,
+        "A plain `LEFT JOIN`",
+        count.formatted("dict_id") + " LEFT JOIN whole ON k = dict_key",
+        distinct);
+  }
+
+  private static void balance(Bench bench, String label, String statement, long expected) {
+    bench.expect(label, statement, "" + expected);
+    System.out.printf(
+        Locale.ROOT, "  - its largest task reads %.1f million rows%n", bench.largestTask() / 1e6);
   }
 
   static void manyUuids(Bench bench) {

@@ -2,6 +2,7 @@ package io.sketchcube.benchmarks;
 
 import io.sketchcube.launcher.Scratch;
 import io.sketchcube.launcher.SqlEngine;
+import java.io.PrintStream;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -20,10 +21,12 @@ public final class HiveBenchmarks implements Callable<Integer> {
   long rows = 20_000_000;
 
   @Option(names = "--runs", description = "Runs of each query. Default: ${DEFAULT-VALUE}.")
-  int runs = 3;
+  int runs = 5;
 
   /** The options of the Spark benchmarks, when all suites run. */
   @Unmatched List<String> others = new ArrayList<>();
+
+  private final PrintStream out = System.out;
 
   public static void main(String[] arguments) {
     System.exit(new CommandLine(new HiveBenchmarks()).execute(arguments));
@@ -32,6 +35,8 @@ public final class HiveBenchmarks implements Callable<Integer> {
   @Override
   public Integer call() throws Exception {
     Path scratch = Scratch.create();
+    // Tez prints its progress to standard output.
+    System.setOut(System.err);
     // By name, because this module is compiled against Spark, whose class path excludes Hive 4.
     try (SqlEngine hive =
         (SqlEngine)
@@ -57,7 +62,7 @@ public final class HiveBenchmarks implements Callable<Integer> {
               + " item";
       first(hive, cells.formatted("ours", "hll_build(user_id)"));
       first(hive, cells.formatted("theirs", "ds_hll_sketch(user_id, 14)"));
-      System.out.println(
+      out.println(
           "| Work in Hive | Ours (s) | DataSketches (s) | Theirs / ours |\n|---|--:|--:|--:|");
       for (String key : List.of("dt", "item")) {
         String query = "SELECT sum(n) FROM (SELECT %s AS n FROM %s GROUP BY " + key + ") t";
@@ -92,7 +97,7 @@ public final class HiveBenchmarks implements Callable<Integer> {
             "Wrong answer: " + queries[run % 2] + " gave " + found + " for " + truth);
       }
     }
-    System.out.printf(
+    out.printf(
         Locale.ROOT, "| %s | %.2f | %.2f | %.2f |%n", label, best[0], best[1], best[1] / best[0]);
   }
 

@@ -44,10 +44,8 @@ public final class SparkBenchmarks implements Callable<Integer> {
   @Option(names = "--rows", description = "The scale. Default: ${DEFAULT-VALUE}.")
   long rows = 20_000_000;
 
-  @Option(
-      names = "--runs",
-      description = "Timed runs of each query, after a first one. Default: ${DEFAULT-VALUE}.")
-  int runs = 3;
+  @Option(names = "--runs", description = "The most runs of each query. Default: ${DEFAULT-VALUE}.")
+  int runs = 12;
 
   @Option(names = "--only", split = ",", description = "Sections: ${COMPLETION-CANDIDATES}.")
   List<Section> sections = Arrays.asList(Section.values());
