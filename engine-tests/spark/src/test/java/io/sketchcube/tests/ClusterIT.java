@@ -68,14 +68,22 @@ class ClusterIT {
             "--conf",
             "spark.sketchcube.aggregate.maxMemory=1m",
             "--conf",
+            "spark.sql.warehouse.dir=" + home.resolve("warehouse"),
+            "--conf",
+            "spark.sql.autoBroadcastJoinThreshold=-1",
+            "--conf",
             "spark.serializer=org.apache.spark.serializer." + serializer,
             "--conf",
             "spark.sql.extensions=" + SketchExtensions.class.getName(),
             "--class",
             Driver.class.getName(),
             applicationJar(),
-            query);
-    assertThat(driver.output()).containsExactly("[90000,90000,18000]");
+            query,
+            "CREATE SKETCH DICTIONARY d",
+            "EXTEND SKETCH DICTIONARY d AS SELECT id FROM range(500)",
+            "SELECT rb_count(rb_build(dict_encode('d', IF(id < 500, id, 7)))) FROM range(0, 90000,"
+                + " 1, 4)");
+    assertThat(driver.output()).containsExactly("[90000,90000,18000]", "[500]", "[500]");
   }
 
   private String applicationJar() throws IOException {
@@ -96,9 +104,11 @@ class ClusterIT {
   public static final class Driver {
     private Driver() {}
 
-    public static void main(String[] query) {
+    public static void main(String[] statements) {
       SparkSession spark = SparkSession.builder().getOrCreate();
-      System.out.println(spark.sql(query[0]).collectAsList().get(0));
+      for (String statement : statements) {
+        spark.sql(statement).collectAsList().forEach(System.out::println);
+      }
       spark.stop();
     }
   }

@@ -97,6 +97,16 @@ class SkewedKeysIT {
     assertThat(largestTask(() -> shuffling(adaptive, () -> row(extend)))).isBetween(1L, FACTS / 5L);
   }
 
+  /** The other keys' bytes, which come from few input tasks, must not decide where the cuts are. */
+  @Test
+  void aHotKeyIsCutByItsRows() throws TimeoutException {
+    String query =
+        "SELECT count(try_dict_encode('skewed', IF(id < 20000, sha2(CAST(id AS STRING), 512),"
+            + " 'k7'))) FROM range(0, 200000, 1, 10)";
+    assertThat(largestTask(() -> assertThat(shuffling(true, () -> row(query))).isEqualTo("180000")))
+        .isBetween(1L, FACTS / 5L);
+  }
+
   @ParameterizedTest
   @ValueSource(booleans = {true, false})
   void aSplitKeyIsStillOneGroupAndOneMatch(boolean adaptive) {

@@ -66,7 +66,7 @@ public final class BalancedJoinExec extends JavaPlan {
               JoinTasks tasks =
                   new JoinTasks(facts, keys, conf(), sparkContext().defaultParallelism());
               return new CollapseCodegenStages(new AtomicInteger())
-                  .apply(join(facts.sorted(tasks.left), keys.sorted(tasks.right)))
+                  .apply(join(facts.sorted(tasks.left()), keys.sorted(tasks.right())))
                   .execute();
             });
   }

@@ -1,7 +1,10 @@
 package io.sketchcube.spark.join;
 
+import static java.util.stream.Collectors.toList;
+
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
 import org.apache.spark.sql.execution.CoalescedPartitionSpec;
 import org.apache.spark.sql.execution.ShufflePartitionSpec;
@@ -14,8 +17,7 @@ import scala.Option;
  * this: whatever they are, each left row is read once, and with all rows that it can match.
  */
 final class JoinTasks {
-  final List<ShufflePartitionSpec> left = new ArrayList<>();
-  final List<ShufflePartitionSpec> right = new ArrayList<>();
+  private final List<Task> tasks = new ArrayList<>();
 
   JoinTasks(ShuffledSide facts, ShuffledSide keys, SQLConf conf, int cores) {
     long[] factLoads = facts.loads();
@@ -35,27 +37,48 @@ final class JoinTasks {
       List<ShufflePartitionSpec> pieces =
           facts.split(partition, factLoads[partition] / (double) piece);
       if (!pieces.isEmpty() || load + loads[partition] > target) {
-        addWhole(start, partition);
+        addWhole(start, partition, load);
         start = pieces.isEmpty() ? partition : partition + 1;
         load = 0;
       }
       load += pieces.isEmpty() ? loads[partition] : 0;
       for (ShufflePartitionSpec part : pieces) {
-        left.add(part);
-        right.add(whole(partition, partition + 1));
+        long share = loads[partition] - factLoads[partition] + factLoads[partition] / pieces.size();
+        tasks.add(new Task(part, whole(partition, partition + 1), share));
       }
     }
-    addWhole(start, loads.length);
+    addWhole(start, loads.length, load);
+    // A task that stays large, as what one writer gave a partition cannot be cut, must not be last.
+    tasks.sort(Comparator.comparingLong(task -> -task.load));
   }
 
-  private void addWhole(int from, int until) {
+  List<ShufflePartitionSpec> left() {
+    return tasks.stream().map(task -> task.left).collect(toList());
+  }
+
+  List<ShufflePartitionSpec> right() {
+    return tasks.stream().map(task -> task.right).collect(toList());
+  }
+
+  private void addWhole(int from, int until, long load) {
     if (from < until) {
-      left.add(whole(from, until));
-      right.add(whole(from, until));
+      tasks.add(new Task(whole(from, until), whole(from, until), load));
     }
   }
 
   private static ShufflePartitionSpec whole(int from, int until) {
     return new CoalescedPartitionSpec(from, until, Option.empty());
+  }
+
+  private static final class Task {
+    final ShufflePartitionSpec left;
+    final ShufflePartitionSpec right;
+    final long load;
+
+    Task(ShufflePartitionSpec left, ShufflePartitionSpec right, long load) {
+      this.left = left;
+      this.right = right;
+      this.load = load;
+    }
   }
 }

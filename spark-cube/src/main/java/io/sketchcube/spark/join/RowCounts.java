@@ -1,7 +1,9 @@
 package io.sketchcube.spark.join;
 
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.Iterator;
+import java.util.Map;
 import java.util.SplittableRandom;
 import org.apache.spark.TaskContext;
 import org.apache.spark.sql.catalyst.InternalRow;
@@ -17,13 +19,20 @@ final class RowCounts extends AccumulatorV2<Integer, long[]> {
 
   private final long[] counts;
 
+  /** In a task, its number. */
+  private int writer = -1;
+
+  /** On the driver, each task's fullest partition and its rows there. The rest would not fit. */
+  private final Map<Integer, long[]> fullest = new HashMap<>();
+
   RowCounts(int partitions) {
     counts = new long[partitions];
   }
 
   /** The same rows, which are counted as they pass. */
   Iterator<InternalRow> counting(Iterator<InternalRow> rows, Expression partition) {
-    SplittableRandom random = new SplittableRandom(TaskContext.getPartitionId());
+    writer = TaskContext.getPartitionId();
+    SplittableRandom random = new SplittableRandom(writer);
     return new Iterator<InternalRow>() {
       private int skip = random.nextInt(GAP);
 
@@ -44,6 +53,15 @@ final class RowCounts extends AccumulatorV2<Integer, long[]> {
     };
   }
 
+  /** A partition's rows by the task that wrote them. Those of unknown origin are shared evenly. */
+  double[] byWriter(int partition, int writers) {
+    double[] rows = new double[writers];
+    fullest.forEach((task, most) -> rows[task] = most[0] == partition ? most[1] : 0);
+    double rest = Math.max(0, counts[partition] - Arrays.stream(rows).sum()) / writers;
+    Arrays.setAll(rows, task -> rows[task] + rest);
+    return rows;
+  }
+
   @Override
   public void add(Integer partition) {
     counts[partition] += GAP;
@@ -51,7 +69,16 @@ final class RowCounts extends AccumulatorV2<Integer, long[]> {
 
   @Override
   public void merge(AccumulatorV2<Integer, long[]> other) {
-    Arrays.setAll(counts, i -> counts[i] + other.value()[i]);
+    RowCounts theirs = (RowCounts) other;
+    int most = 0;
+    for (int i = 0; i < counts.length; i++) {
+      counts[i] += theirs.counts[i];
+      most = theirs.counts[i] > theirs.counts[most] ? i : most;
+    }
+    fullest.putAll(theirs.fullest);
+    if (theirs.writer >= 0) {
+      fullest.put(theirs.writer, new long[] {most, theirs.counts[most]});
+    }
   }
 
   @Override
@@ -67,6 +94,7 @@ final class RowCounts extends AccumulatorV2<Integer, long[]> {
   @Override
   public void reset() {
     Arrays.fill(counts, 0);
+    fullest.clear();
   }
 
   @Override

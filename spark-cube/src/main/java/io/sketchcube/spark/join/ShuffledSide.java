@@ -4,7 +4,8 @@ import static java.util.stream.Collectors.toList;
 
 import io.sketchcube.spark.interop.JavaPlan;
 import io.sketchcube.spark.interop.Scala;
-import java.util.Collections;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import org.apache.spark.MapOutputStatistics;
 import org.apache.spark.rdd.RDD;
@@ -16,10 +17,10 @@ import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.catalyst.expressions.SortOrder$;
 import org.apache.spark.sql.catalyst.expressions.package$;
 import org.apache.spark.sql.catalyst.plans.physical.HashPartitioning;
+import org.apache.spark.sql.execution.PartialReducerPartitionSpec;
 import org.apache.spark.sql.execution.ShufflePartitionSpec;
 import org.apache.spark.sql.execution.SortExec;
 import org.apache.spark.sql.execution.SparkPlan;
-import org.apache.spark.sql.execution.adaptive.ShufflePartitionsUtil;
 import org.apache.spark.sql.execution.exchange.ENSURE_REQUIREMENTS$;
 import org.apache.spark.sql.execution.exchange.ShuffleExchangeExec;
 import org.jspecify.annotations.Nullable;
@@ -33,6 +34,9 @@ final class ShuffledSide {
    * What a row weighs in a task beside its compressed bytes: its fields, and its place in a sort.
    */
   private static final long ROW_BYTES = 64;
+
+  /** A partition that is only a little too large is not worth reading the other side twice. */
+  private static final double MIN_PIECES = 1.5;
 
   private final List<Expression> keys;
   private final RowCounts counts;
@@ -72,17 +76,22 @@ final class ShuffledSide {
 
   /** Cuts a partition between the tasks that wrote it. Returns no pieces if it is to stay whole. */
   List<ShufflePartitionSpec> split(int partition, double pieces) {
-    MapOutputStatistics written = written();
-    if (written == null || pieces < 2) {
-      return Collections.emptyList();
+    List<ShufflePartitionSpec> parts = new ArrayList<>();
+    if (pieces < MIN_PIECES) {
+      return parts;
     }
-    return ShufflePartitionsUtil.createSkewPartitionSpecs(
-            written.shuffleId(),
-            partition,
-            (long) (written.bytesByPartitionId()[partition] / Math.ceil(pieces)),
-            ShufflePartitionsUtil.createSkewPartitionSpecs$default$4())
-        .map(Scala::<ShufflePartitionSpec>list)
-        .getOrElse(Collections::emptyList);
+    double[] rows = counts.byWriter(partition, exchange.numMappers());
+    double share = Arrays.stream(rows).sum() / Math.ceil(pieces);
+    double before = 0;
+    int start = 0;
+    for (int writer = 0; writer < rows.length; before += rows[writer++]) {
+      if (writer > start && before + rows[writer] / 2 > share * (parts.size() + 1)) {
+        parts.add(new PartialReducerPartitionSpec(partition, start, writer, 0));
+        start = writer;
+      }
+    }
+    parts.add(new PartialReducerPartitionSpec(partition, start, rows.length, 0));
+    return parts;
   }
 
   /** A task for each of the given parts, with its rows in the order of the keys. */
