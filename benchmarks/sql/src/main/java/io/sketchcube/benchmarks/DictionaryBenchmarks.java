@@ -11,7 +11,8 @@ final class DictionaryBenchmarks {
   private DictionaryBenchmarks() {}
 
   private static double build(Bench bench, String name, long keys) {
-    bench.store(name + "_keys", "SELECT uuid() AS k FROM range(0, " + keys + ", 1, 4)");
+    bench.store(
+        name + "_keys", "SELECT " + Bench.uuid("id") + " AS k FROM range(0, " + keys + ", 1, 4)");
     bench.spark.sql("CREATE SKETCH DICTIONARY " + name);
     return bench.expect(
         String.format(Locale.ROOT, "First build of %,d keys", keys),
@@ -53,8 +54,8 @@ final class DictionaryBenchmarks {
   private static double extend(Bench bench, String name, long keys) {
     bench.store(
         name + "_today",
-        "SELECT k FROM %s_keys WHERE pmod(xxhash64(k, 1), 25) = 0 UNION ALL SELECT uuid() FROM range(%d)"
-            .formatted(name, keys / 100));
+        "SELECT k FROM %s_keys WHERE pmod(xxhash64(k, 1), 25) = 0 UNION ALL SELECT %s FROM range(%d)"
+            .formatted(name, Bench.uuid("-1 - id"), keys / 100));
     return bench.expect(
         String.format(Locale.ROOT, "Adding 1%% new keys to %,d, among 4%% known ones", keys),
         "EXTEND SKETCH DICTIONARY " + name + " AS SELECT k FROM " + name + "_today",

@@ -23,6 +23,7 @@ import org.apache.spark.sql.execution.SortExec;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.exchange.ENSURE_REQUIREMENTS$;
 import org.apache.spark.sql.execution.exchange.ShuffleExchangeExec;
+import org.apache.spark.unsafe.Platform;
 import org.jspecify.annotations.Nullable;
 import scala.Option;
 import scala.concurrent.Await;
@@ -110,13 +111,9 @@ final class ShuffledSide {
     try {
       return Await.result(exchange.mapOutputStatisticsFuture(), Duration.Inf());
     } catch (Exception e) {
-      throw ShuffledSide.<RuntimeException>unchanged(e);
+      // A failed job must reach the caller as the exception that any other failed job gives.
+      Platform.throwException(e);
+      throw new AssertionError(e);
     }
-  }
-
-  /** A failed job must reach the caller as the exception that any other failed job gives. */
-  @SuppressWarnings("unchecked")
-  private static <E extends Exception> E unchanged(Exception failure) throws E {
-    throw (E) failure;
   }
 }
