@@ -11,6 +11,7 @@ import io.sketchcube.spark.interop.PlanShims;
 import io.sketchcube.spark.interop.Scala;
 import io.sketchcube.spark.interop.Shims;
 import io.sketchcube.spark.join.BalancedJoinStrategy;
+import io.sketchcube.spark.join.CountLookupRows;
 import io.sketchcube.spark.rewrite.CubeRewrite;
 import io.sketchcube.spark.statement.SketchCommand;
 import io.sketchcube.spark.statement.SketchParser;
@@ -100,5 +101,6 @@ public final class SketchExtensions implements SparkSessionExtensionsProvider {
     extensions.injectPlanNormalizationRule(JoinDictionaries::new);
     extensions.injectPlannerStrategy(session -> new SketchAggregationStrategy());
     extensions.injectPlannerStrategy(BalancedJoinStrategy::new);
+    extensions.injectColumnar(session -> new CountLookupRows());
   }
 }

@@ -67,11 +67,15 @@ final class DictionaryBenchmarks {
         facts,
         "SELECT IF(pmod(xxhash64(k, 2), 5) = 0, k, %s) AS k FROM (SELECT /*+ REPARTITION(16, k) */ k FROM whole_keys)"
             .formatted(usual));
-    long distinct =
-        bench.spark.sql("SELECT count_if(k <> 'hot') FROM " + facts).head().getLong(0) + newKeys;
+    Row counts = bench.spark.sql("SELECT count_if(k <> 'hot'), count(k) FROM " + facts).head();
+    String distinct = (counts.getLong(0) + newKeys) + " " + counts.getLong(1) + " " + bench.rows;
     System.out.printf("%nFacts that are 80%% %s:%n", usual);
-    balance(bench, "`EXTEND`", "EXTEND SKETCH DICTIONARY whole AS SELECT k FROM " + facts, newKeys);
-    String count = "SELECT rb_count(rb_build(%s)) FROM " + facts;
+    balance(
+        bench,
+        "`EXTEND`",
+        "EXTEND SKETCH DICTIONARY whole AS SELECT k FROM " + facts,
+        "" + newKeys);
+    String count = "SELECT rb_count(rb_build(%s)), count(%<s), count(*) FROM " + facts;
     balance(bench, "`dict_encode`", count.formatted("dict_encode('whole', k)"), distinct);
     balance(
         bench,
@@ -80,8 +84,8 @@ final class DictionaryBenchmarks {
         distinct);
   }
 
-  private static void balance(Bench bench, String label, String statement, long expected) {
-    bench.expect(label, statement, "" + expected);
+  private static void balance(Bench bench, String label, String statement, String expected) {
+    bench.expect(label, statement, expected);
     System.out.printf(
         Locale.ROOT, "  - its largest task reads %.1f million rows%n", bench.largestTask() / 1e6);
   }

@@ -72,6 +72,8 @@ class ClusterIT {
             "--conf",
             "spark.sql.autoBroadcastJoinThreshold=-1",
             "--conf",
+            "spark.sql.adaptive.advisoryPartitionSizeInBytes=64k",
+            "--conf",
             "spark.serializer=org.apache.spark.serializer." + serializer,
             "--conf",
             "spark.sql.extensions=" + SketchExtensions.class.getName(),
@@ -81,9 +83,10 @@ class ClusterIT {
             query,
             "CREATE SKETCH DICTIONARY d",
             "EXTEND SKETCH DICTIONARY d AS SELECT id FROM range(500)",
-            "SELECT rb_count(rb_build(dict_encode('d', IF(id < 500, id, 7)))) FROM range(0, 90000,"
-                + " 1, 4)");
-    assertThat(driver.output()).containsExactly("[90000,90000,18000]", "[500]", "[500]");
+            "SELECT rb_count(rb_build(n)), count(n), count(DISTINCT task) > 3 FROM (SELECT n,"
+                + " spark_partition_id() AS task FROM (SELECT dict_encode('d', IF(id < 500, id, 7))"
+                + " AS n FROM range(0, 90000, 1, 4)))");
+    assertThat(driver.output()).containsExactly("[90000,90000,18000]", "[500]", "[500,90000,true]");
   }
 
   private String applicationJar() throws IOException {

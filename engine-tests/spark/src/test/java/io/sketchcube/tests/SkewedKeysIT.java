@@ -11,6 +11,8 @@ import java.util.function.Supplier;
 import org.apache.spark.SparkContext;
 import org.apache.spark.scheduler.SparkListener;
 import org.apache.spark.scheduler.SparkListenerTaskEnd;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -38,6 +40,7 @@ class SkewedKeysIT {
         + ", 1, 10))";
   }
 
+  /** With sizes scaled down to these few rows, and as many tasks as 16 cores would get. */
   private static <T> T shuffling(boolean adaptive, Supplier<T> action) {
     return TestEngine.with(
         action,
@@ -48,7 +51,11 @@ class SkewedKeysIT {
         "spark.sql.shuffle.partitions",
         "16",
         "spark.sql.adaptive.advisoryPartitionSizeInBytes",
-        "1m");
+        "256k",
+        "spark.sql.adaptive.coalescePartitions.minPartitionNum",
+        "16",
+        "spark.sql.adaptive.coalescePartitions.minPartitionSize",
+        "1k");
   }
 
   /** The most shuffled rows that one task reads. */
@@ -99,10 +106,10 @@ class SkewedKeysIT {
 
   /** The other keys' bytes, which come from few input tasks, must not decide where the cuts are. */
   @Test
-  void aHotKeyIsCutByItsRows() throws TimeoutException {
+  void aHotDefaultForNullIsCutByItsRows() throws TimeoutException {
     String query =
-        "SELECT count(try_dict_encode('skewed', IF(id < 20000, sha2(CAST(id AS STRING), 512),"
-            + " 'k7'))) FROM range(0, 200000, 1, 10)";
+        "SELECT count(try_dict_encode('skewed', coalesce(IF(id < 20000, sha2(CAST(id AS STRING),"
+            + " 512), NULL), 'k7'))) FROM range(0, 200000, 1, 10)";
     assertThat(largestTask(() -> assertThat(shuffling(true, () -> row(query))).isEqualTo("180000")))
         .isBetween(1L, FACTS / 5L);
   }
@@ -125,6 +132,38 @@ class SkewedKeysIT {
               .replace("#", facts("'k7'") + " LEFT JOIN skewed ON k = dict_key");
       assertThat(shuffling(adaptive, () -> rows(ours))).as(query).isEqualTo(rows(joined));
     }
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void twoLookupsShuffleTheirDictionaryOnce(boolean adaptive) {
+    String query =
+        "SELECT count_if(dict_encode('skewed', k) = dict_encode('skewed', 'k' || id % 9)) FROM "
+            + facts("'k7'");
+    String expected = row("SELECT count_if(k = 'k' || id % 9) FROM " + facts("'k7'"));
+    String plan =
+        shuffling(
+            adaptive,
+            () -> {
+              Dataset<Row> result = TestEngine.session().sql(query);
+              assertThat(result.collectAsList().get(0).mkString()).isEqualTo(expected);
+              return result.queryExecution().executedPlan().toString();
+            });
+    assertThat(plan).contains("BalancedJoin", "ReusedExchange");
+  }
+
+  /** A NULL is joined as its task's number, and these are such numbers. */
+  @Test
+  void aNullMatchesNothing() {
+    rows("CREATE SKETCH DICTIONARY negatives");
+    for (int key = -1; key >= -3; key--) {
+      rows("EXTEND SKETCH DICTIONARY negatives AS SELECT " + key);
+    }
+    String query =
+        "SELECT count(*), count(dict_encode('negatives', CAST(NULL AS STRING))),"
+            + " count(dict_encode('negatives', nullif(id, id))) FROM range(0, 30, 1, 3)";
+    assertThat(row(query)).isEqualTo("30 0 0");
+    assertThat(shuffling(true, () -> row(query))).isEqualTo("30 0 0");
   }
 
   @Test

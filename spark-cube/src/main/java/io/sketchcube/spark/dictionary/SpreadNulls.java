@@ -7,47 +7,59 @@ import java.util.Collections;
 import java.util.List;
 import org.apache.spark.TaskContext;
 import org.apache.spark.sql.catalyst.InternalRow;
-import org.apache.spark.sql.catalyst.expressions.Coalesce;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.codegen.CodeGenerator;
 import org.apache.spark.sql.catalyst.expressions.codegen.CodegenContext;
 import org.apache.spark.sql.catalyst.expressions.codegen.ExprCode;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.unsafe.types.UTF8String;
 
 /**
- * Internal: a number for each task, with which a join replaces NULL keys, so that they do not all
- * go to one task. What such a row matches is ignored, so unlike Spark's {@code spark_partition_id}
- * this can count as deterministic and leave filters free to move past it.
+ * Internal: the key of a dictionary function's join, by which later rules know that join.
+ *
+ * <p>It replaces NULL with a number for each task, so that NULLs do not all go to one task. What
+ * such a row matches is ignored, so unlike Spark's {@code spark_partition_id} this can count as
+ * deterministic and leave filters free to move past it.
  */
 public final class SpreadNulls extends JavaExpression {
-  public SpreadNulls() {
-    super(Scala.seqOf());
+  public SpreadNulls(scala.collection.Seq<Expression> children) {
+    super(children);
   }
 
   static Expression of(Expression key) {
-    return new Coalesce(Scala.seqOf(key, Trees.cast(new SpreadNulls(), key.dataType())));
+    return new SpreadNulls(Scala.seqOf(key));
+  }
+
+  public static boolean isIn(Expression value) {
+    return Trees.has(value, SpreadNulls.class::isInstance);
   }
 
   /**
    * Called by generated code. A retried task gets the same number, and so routes its rows alike.
    */
-  public static long next() {
+  public static long number() {
     return -1L - TaskContext.getPartitionId();
+  }
+
+  /** Called by generated code. */
+  public static UTF8String text() {
+    return UTF8String.fromString(Long.toString(number()));
   }
 
   @Override
   public List<Object> fields() {
-    return Collections.emptyList();
+    return Collections.singletonList(children());
   }
 
   @Override
-  protected Expression withChildren(scala.collection.Seq<Expression> none) {
-    return this;
+  protected Expression withChildren(scala.collection.Seq<Expression> newChildren) {
+    return new SpreadNulls(newChildren);
   }
 
   @Override
   public DataType dataType() {
-    return DataTypes.LongType;
+    return children().head().dataType();
   }
 
   @Override
@@ -55,21 +67,39 @@ public final class SpreadNulls extends JavaExpression {
     return false;
   }
 
+  /** A constant key becomes a filter on the dictionary, where every task must see one value. */
+  @Override
+  public boolean foldable() {
+    return children().head().foldable();
+  }
+
   @Override
   public Object eval(InternalRow input) {
-    return next();
+    Object key = children().head().eval(input);
+    if (key != null) {
+      return key;
+    }
+    return isNumber() ? (Object) number() : text();
   }
 
   @Override
   public ExprCode doGenCode(CodegenContext context, ExprCode result) {
+    ExprCode key = children().head().genCode(context);
     return withCode(
         result,
-        "boolean "
-            + result.isNull()
-            + " = false; long "
-            + result.value()
-            + " = "
-            + SpreadNulls.class.getName()
-            + ".next();");
+        String.format(
+            "%s\nboolean %s = false;\n%s %s = %s ? %s.%s() : %s;",
+            key.code(),
+            result.isNull(),
+            CodeGenerator.javaType(dataType()),
+            result.value(),
+            key.isNull(),
+            SpreadNulls.class.getName(),
+            isNumber() ? "number" : "text",
+            key.value()));
+  }
+
+  private boolean isNumber() {
+    return dataType().equals(DataTypes.LongType);
   }
 }

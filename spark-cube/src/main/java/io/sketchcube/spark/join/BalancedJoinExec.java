@@ -1,24 +1,32 @@
 package io.sketchcube.spark.join;
 
+import static java.util.stream.Collectors.toList;
+
 import io.sketchcube.spark.interop.JavaPlan;
+import io.sketchcube.spark.interop.Scala;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.Ascending$;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.SortOrder;
+import org.apache.spark.sql.catalyst.expressions.SortOrder$;
 import org.apache.spark.sql.catalyst.plans.JoinType;
+import org.apache.spark.sql.catalyst.plans.physical.Distribution;
 import org.apache.spark.sql.execution.CollapseCodegenStages;
+import org.apache.spark.sql.execution.SortExec;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.joins.SortMergeJoinExec;
 import scala.Option;
 
 /**
- * A sort-merge join that shuffles first, and then deals the shuffled rows to tasks of even load.
+ * A sort-merge join that shares the overfull partitions of its left side among several tasks.
  *
  * <p>Adaptive execution does the like by compressed bytes. The rows of one key compress to next to
- * nothing, so it sees no skew in them. This join counts rows too, and needs no adaptive execution.
+ * nothing, so it sees no skew in them. This join goes by rows, and needs no adaptive execution.
  */
 public final class BalancedJoinExec extends JavaPlan {
   private final scala.collection.immutable.List<Expression> leftKeys;
@@ -56,19 +64,34 @@ public final class BalancedJoinExec extends JavaPlan {
   }
 
   @Override
+  public scala.collection.immutable.List<Distribution> requiredChildDistribution() {
+    return Scala.seq(Scala.<Distribution>list(join(left(), right()).requiredChildDistribution()));
+  }
+
+  @Override
   public RDD<InternalRow> doExecute() {
     return session()
         .withActive(
             () -> {
-              // Both shuffles start before either is awaited.
-              ShuffledSide facts = new ShuffledSide(left(), leftKeys);
-              ShuffledSide keys = new ShuffledSide(right(), rightKeys);
-              JoinTasks tasks =
-                  new JoinTasks(facts, keys, conf(), sparkContext().defaultParallelism());
+              Split split = Split.of(left(), right());
+              SparkPlan facts =
+                  sorted(left(), leftKeys, split == null ? left().execute() : split.leftRows());
+              SparkPlan keys =
+                  sorted(right(), rightKeys, split == null ? right().execute() : split.rightRows());
               return new CollapseCodegenStages(new AtomicInteger())
-                  .apply(join(facts.sorted(tasks.left()), keys.sorted(tasks.right())))
+                  .apply(join(facts, keys))
                   .execute();
             });
+  }
+
+  private static SparkPlan sorted(
+      SparkPlan side, scala.collection.immutable.List<Expression> keys, RDD<InternalRow> rows) {
+    List<SortOrder> order =
+        Scala.<Expression>list(keys).stream()
+            .map(
+                key -> SortOrder$.MODULE$.apply(key, Ascending$.MODULE$, Scala.<Expression>seqOf()))
+            .collect(toList());
+    return new SortExec(Scala.seq(order), false, new GivenRowsExec(side.output(), rows), 0);
   }
 
   private SparkPlan join(SparkPlan left, SparkPlan right) {

@@ -2,16 +2,15 @@ package io.sketchcube.spark.join;
 
 import io.sketchcube.spark.dictionary.SpreadNulls;
 import io.sketchcube.spark.interop.Scala;
-import io.sketchcube.spark.interop.Trees;
 import java.util.List;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.plans.Inner$;
 import org.apache.spark.sql.catalyst.plans.LeftOuter$;
 import org.apache.spark.sql.catalyst.plans.logical.Join;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.SparkStrategy;
+import org.apache.spark.sql.execution.adaptive.LogicalQueryStageStrategy;
 import org.apache.spark.sql.execution.joins.ShuffledJoin;
 
 /** Plans a dictionary function's join as a {@link BalancedJoinExec} where Spark would shuffle. */
@@ -26,7 +25,11 @@ public final class BalancedJoinStrategy extends SparkStrategy {
   public scala.collection.immutable.List<SparkPlan> apply(LogicalPlan plan) {
     if (!(plan instanceof Join)
         || plan.isStreaming()
-        || !plan.expressions().exists(BalancedJoinStrategy::isLookup)) {
+        || !plan.expressions().exists(SpreadNulls::isIn)) {
+      return Scala.seqOf();
+    }
+    // When adaptive execution plans again, a side that it has already broadcast must stay so.
+    if (LogicalQueryStageStrategy.apply(plan).nonEmpty()) {
       return Scala.seqOf();
     }
     List<SparkPlan> usual = Scala.list(spark.sessionState().planner().JoinSelection().apply(plan));
@@ -37,7 +40,7 @@ public final class BalancedJoinStrategy extends SparkStrategy {
     // Only these two kinds give the same rows when several tasks read one part of the right side.
     boolean splits =
         join.joinType().equals(LeftOuter$.MODULE$) || join.joinType().equals(Inner$.MODULE$);
-    if (!splits || !join.leftKeys().exists(BalancedJoinStrategy::isLookup)) {
+    if (!splits || !join.leftKeys().exists(SpreadNulls::isIn)) {
       return Scala.seqOf();
     }
     return Scala.seqOf(
@@ -48,9 +51,5 @@ public final class BalancedJoinStrategy extends SparkStrategy {
             join.condition(),
             join.left(),
             join.right()));
-  }
-
-  private static boolean isLookup(Expression value) {
-    return Trees.has(value, SpreadNulls.class::isInstance);
   }
 }

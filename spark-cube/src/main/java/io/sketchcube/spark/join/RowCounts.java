@@ -4,19 +4,13 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.Map;
-import java.util.SplittableRandom;
 import org.apache.spark.TaskContext;
 import org.apache.spark.sql.catalyst.InternalRow;
-import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
 import org.apache.spark.util.AccumulatorV2;
 
-/** About how many rows go to each partition of a shuffle, from a sample of them. */
+/** How many rows go to each partition of a shuffle. */
 final class RowCounts extends AccumulatorV2<Integer, long[]> {
-  /**
-   * The mean gap between sampled rows. It varies, so that no pattern in the rows can hide in it.
-   */
-  private static final int GAP = 32;
-
   private final long[] counts;
 
   /** In a task, its number. */
@@ -30,12 +24,9 @@ final class RowCounts extends AccumulatorV2<Integer, long[]> {
   }
 
   /** The same rows, which are counted as they pass. */
-  Iterator<InternalRow> counting(Iterator<InternalRow> rows, Expression partition) {
+  Iterator<InternalRow> counting(Iterator<InternalRow> rows, UnsafeProjection partition) {
     writer = TaskContext.getPartitionId();
-    SplittableRandom random = new SplittableRandom(writer);
     return new Iterator<InternalRow>() {
-      private int skip = random.nextInt(GAP);
-
       @Override
       public boolean hasNext() {
         return rows.hasNext();
@@ -44,32 +35,32 @@ final class RowCounts extends AccumulatorV2<Integer, long[]> {
       @Override
       public InternalRow next() {
         InternalRow row = rows.next();
-        if (skip-- == 0) {
-          add((Integer) partition.eval(row));
-          skip = random.nextInt(2 * GAP - 1);
-        }
+        add(partition.apply(row).getInt(0));
         return row;
       }
     };
   }
 
   /** A partition's rows by the task that wrote them. Those of unknown origin are shared evenly. */
-  double[] byWriter(int partition, int writers) {
+  synchronized double[] byWriter(int partition, int writers) {
     double[] rows = new double[writers];
     fullest.forEach((task, most) -> rows[task] = most[0] == partition ? most[1] : 0);
-    double rest = Math.max(0, counts[partition] - Arrays.stream(rows).sum()) / writers;
+    double rest = (counts[partition] - Arrays.stream(rows).sum()) / writers;
     Arrays.setAll(rows, task -> rows[task] + rest);
     return rows;
   }
 
   @Override
   public void add(Integer partition) {
-    counts[partition] += GAP;
+    counts[partition]++;
   }
 
   @Override
-  public void merge(AccumulatorV2<Integer, long[]> other) {
+  public synchronized void merge(AccumulatorV2<Integer, long[]> other) {
     RowCounts theirs = (RowCounts) other;
+    if (fullest.containsKey(theirs.writer)) {
+      return; // The task has run again.
+    }
     int most = 0;
     for (int i = 0; i < counts.length; i++) {
       counts[i] += theirs.counts[i];
@@ -92,15 +83,20 @@ final class RowCounts extends AccumulatorV2<Integer, long[]> {
   }
 
   @Override
-  public void reset() {
+  public synchronized void reset() {
     Arrays.fill(counts, 0);
     fullest.clear();
   }
 
   @Override
-  public RowCounts copy() {
-    RowCounts copy = new RowCounts(counts.length);
+  public synchronized RowCounts copy() {
+    RowCounts copy = copyAndReset();
     copy.merge(this);
     return copy;
+  }
+
+  @Override
+  public RowCounts copyAndReset() {
+    return new RowCounts(counts.length);
   }
 }

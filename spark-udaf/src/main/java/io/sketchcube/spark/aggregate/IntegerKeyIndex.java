@@ -104,7 +104,8 @@ final class IntegerKeyIndex extends KeyIndex {
       keys = Arrays.copyOf(keys, 2 * size);
     }
     keys[size] = key;
-    if (key >= small.length && key < SMALL_KEYS && key < 1024L * (size + 32)) {
+    // Today's dates fit from the start. Beyond them the array must not dwarf the groups' memory.
+    if (key >= small.length && key < SMALL_KEYS && key < 64L * (size + 512)) {
       small = new int[2 * Integer.highestOneBit((int) key)];
       rebuild(slots.length);
     } else if (4 * (hashed + 1) > slots.length) {

@@ -48,7 +48,7 @@ public abstract class JavaPlan extends SparkPlan implements CaseClass {
     Iterator<InternalRow> apply(Iterator<T> input);
   }
 
-  public static <T> RDD<InternalRow> mapPartitions(RDD<T> input, PartitionFunction<T> function) {
+  protected static <T> RDD<InternalRow> mapPartitions(RDD<T> input, PartitionFunction<T> function) {
     return input.mapPartitions(
         new Adapter<>(function), true, scala.reflect.ClassTag$.MODULE$.apply(InternalRow.class));
   }
