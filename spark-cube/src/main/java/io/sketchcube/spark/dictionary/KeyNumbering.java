@@ -20,7 +20,6 @@ import java.util.function.LongConsumer;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.api.java.JavaSparkContext;
-import org.apache.spark.broadcast.Broadcast;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -131,9 +130,9 @@ final class KeyNumbering {
             .collect()) {
       Bitmap.fromBytes(part).iterator().forEachRemaining((LongConsumer) bit -> bits.set((int) bit));
     }
-    Broadcast<BitSet> filter =
-        JavaSparkContext.fromSparkContext(spark.sparkContext()).broadcast(bits);
-    UDF1<Long, Boolean> passes = hash -> filter.value().get((int) (hash >>> shift));
+    HashFilter passes =
+        new HashFilter(
+            JavaSparkContext.fromSparkContext(spark.sparkContext()).broadcast(bits), shift);
     // Should a lost shuffle be computed again with other keys, the filter might hide their ids.
     UDF1<Long, Boolean> neverKnown =
         hash -> {
