@@ -147,6 +147,53 @@ class DistinctIT {
     assertSameAsSpark(query, MAX_MEMORY, "60k", "spark.sql.adaptive.enabled", "false");
   }
 
+  /** The operator runs these filters itself, on the scan's batches. */
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "flag = 1",
+        "day > 1 AND tag <> 'tag3' AND hex IS NOT NULL",
+        "item % 50 = 51 - flag * 60",
+        "flag > 0 AND item % flag = 0",
+        "flag = 0 OR item DIV flag + item DIV flag > 9",
+        "item % flag IS NOT NULL AND flag = 2"
+      })
+  void aFilterKeepsItsRowsAndItsGuards(String condition) {
+    for (String key : new String[] {"day", "country", "day, tag"}) {
+      String query =
+          "SELECT count(DISTINCT dense), count(DISTINCT tag), count(DISTINCT wide), count(DISTINCT"
+              + " hex), rb_count(rb_build(item)), sum(price) FROM counted WHERE "
+              + condition
+              + " GROUP BY "
+              + key;
+      TestEngine.with(
+          () -> {
+            assertSameAsSpark(query);
+            return null;
+          },
+          "spark.sql.ansi.enabled",
+          "true",
+          "spark.sql.parquet.columnarReaderBatchSize",
+          "700");
+    }
+  }
+
+  /** Each task has too few ids for a bitmap, and each partition beyond the shuffle enough. */
+  @ParameterizedTest
+  @ValueSource(strings = {"1g", "1m"})
+  void thinTasksFillBitmapsBeyondTheShuffle(String memory) {
+    assertThat(
+            TestEngine.with(
+                () ->
+                    row(
+                        "SELECT sum(n), sum(s) FROM (SELECT count(DISTINCT x) n, sum(DISTINCT x) s"
+                            + " FROM (SELECT id % 2 g, id * 7919 % 300000 * 17 - 9 x FROM range(0,"
+                            + " 600000, 1, 300)) GROUP BY g)"),
+                MAX_MEMORY,
+                memory))
+        .isEqualTo("300000 " + (299_999L * 150_000 * 17 - 9 * 300_000));
+  }
+
   @Test
   void manyConditionsOfOneColumnShareItsValues() {
     for (String column : new String[] {"dense", "hex"}) {
@@ -169,6 +216,8 @@ class DistinctIT {
       value = {
         "id % 3 | IF(id % 1000 = 0, id * 1000003, id * 7 % 300000 - 150000) | 301700",
         "id % 3 | id DIV 6 | 1000001",
+        "id DIV 4 % 2 | xxhash64(id DIV 8) | 500000",
+        "id DIV 4 % 2 | string(id DIV 8) | 500000",
         "id % 3 | xxhash64(id % 1500000) | 1500000",
         "nullif(id % 5000, 7) - 9223372036854775807 - 1 | xxhash64(id % 1500000) | 1500000",
         "id % 5000 | string(id % 1500000) | 1500000"

@@ -8,6 +8,7 @@ import io.sketchcube.spark.interop.Setting;
 import io.sketchcube.spark.interop.Trees;
 import java.io.Serializable;
 import java.util.List;
+import java.util.Map;
 import java.util.function.UnaryOperator;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.InternalRow;
@@ -18,10 +19,7 @@ import org.apache.spark.sql.catalyst.plans.physical.ClusteredDistribution;
 import org.apache.spark.sql.catalyst.plans.physical.Distribution;
 import org.apache.spark.sql.catalyst.plans.physical.Partitioning;
 import org.apache.spark.sql.catalyst.plans.physical.UnknownPartitioning;
-import org.apache.spark.sql.execution.ColumnarToRowExec;
-import org.apache.spark.sql.execution.InputAdapter;
 import org.apache.spark.sql.execution.SparkPlan;
-import org.apache.spark.sql.execution.WholeStageCodegenExec;
 import org.apache.spark.sql.execution.metric.SQLMetric;
 import org.jspecify.annotations.Nullable;
 
@@ -91,12 +89,14 @@ public abstract class AggregateExec extends JavaPlan {
     Tables tables = tables();
     long maxMemory = Setting.bytes(MAX_MEMORY, Long.MAX_VALUE);
     OperatorMetrics counters = operatorMetrics();
-    SparkPlan scan = columnarChild();
+    Map.Entry<SparkPlan, BatchSelection> scan = BatchSelection.of(child());
     if (scan != null) {
+      BatchSelection selection = scan.getValue();
       return mapPartitions(
-          withAPartition(scan.executeColumnar()),
+          withAPartition(scan.getKey().executeColumnar()),
           batches ->
-              new AggregationTask(tables.create(), new BatchRows(batches), maxMemory, counters));
+              new AggregationTask(
+                  tables.create(), new BatchRows(batches, selection), maxMemory, counters));
     }
     return mapPartitions(
         withAPartition(child().execute()),
@@ -107,18 +107,5 @@ public abstract class AggregateExec extends JavaPlan {
     return isGlobal() && input.getNumPartitions() == 0
         ? sparkContext().parallelize(Scala.<T>seqOf(), 1, input.elementClassTag())
         : input;
-  }
-
-  /** A columnar scan directly beneath is read in its batches, which saves copying every row. */
-  private @Nullable SparkPlan columnarChild() {
-    SparkPlan node = child();
-    if (node instanceof WholeStageCodegenExec) {
-      node = node.children().head();
-    }
-    if (!(node instanceof ColumnarToRowExec)) {
-      return null;
-    }
-    node = node.children().head();
-    return node instanceof InputAdapter ? node.children().head() : node;
   }
 }

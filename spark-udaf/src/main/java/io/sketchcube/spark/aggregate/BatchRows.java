@@ -9,19 +9,25 @@ import org.apache.spark.sql.vectorized.ColumnarBatch;
 import org.apache.spark.sql.vectorized.ColumnarBatchRow;
 import org.jspecify.annotations.Nullable;
 
-/** The rows of columnar batches: one at a time as a moving view, or a step of many as columns. */
+/**
+ * The rows of columnar batches that pass a filter: one at a time as a moving view, or a step of
+ * many as columns.
+ */
 public final class BatchRows implements Iterator<InternalRow> {
   /** Enough rows for tight loops to pay, and few enough to check memory in time. */
   public static final int STEP = 256;
 
   private final Iterator<ColumnarBatch> batches;
+  private final BatchSelection selection;
   private ColumnVector[] columns = {};
   private ColumnarBatchRow row = new ColumnarBatchRow(columns);
+  private int[] positions = {};
   private int next;
   private int size;
   private long number;
 
-  BatchRows(Iterator<ColumnarBatch> batches) {
+  BatchRows(Iterator<ColumnarBatch> batches, BatchSelection selection) {
+    this.selection = selection;
     this.batches = batches;
   }
 
@@ -33,15 +39,15 @@ public final class BatchRows implements Iterator<InternalRow> {
   private boolean nextBatch() {
     while (batches.hasNext()) {
       ColumnarBatch batch = batches.next();
-      if (batch.numRows() > 0) {
-        columns =
-            IntStream.range(0, batch.numCols())
-                .mapToObj(batch::column)
-                .toArray(ColumnVector[]::new);
+      if (batch.numRows() > positions.length) {
+        positions = IntStream.range(0, batch.numRows()).toArray();
+      }
+      size = selection.select(batch, positions);
+      next = 0;
+      if (size > 0) {
+        columns = selection.columns(batch);
         row = new ColumnarBatchRow(columns);
         number++;
-        next = 0;
-        size = batch.numRows();
         return true;
       }
     }
@@ -53,8 +59,13 @@ public final class BatchRows implements Iterator<InternalRow> {
     return row(next++);
   }
 
-  /** The position of the next row in its batch. */
-  public int position() {
+  /** Where in the columns each of this batch's rows is. */
+  public int[] positions() {
+    return positions;
+  }
+
+  /** The number of the next row among those of its batch. */
+  public int nextRow() {
     return next;
   }
 
@@ -65,8 +76,8 @@ public final class BatchRows implements Iterator<InternalRow> {
     return count;
   }
 
-  public InternalRow row(int position) {
-    row.rowId = position;
+  public InternalRow row(int number) {
+    row.rowId = positions[number];
     return row;
   }
 

@@ -221,7 +221,7 @@ public final class GroupTable implements Table {
 
   /** Adds the next step of a batch, and returns its number of rows, whose groups it notes. */
   public int addStep(BatchRows batch, int[] rowGroups) {
-    int from = batch.position();
+    int from = batch.nextRow();
     int count = batch.step();
     index.findOrAddAll(batch, from, count, rowGroups);
     while (groups < index.size) {

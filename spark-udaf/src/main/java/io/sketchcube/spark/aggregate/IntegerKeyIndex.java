@@ -113,16 +113,24 @@ public final class IntegerKeyIndex extends KeyIndex {
       return;
     }
     ColumnVector column = batch.column(ordinal);
-    for (int i = 0, unsure = column.hasNull() ? count : 0; i < unsure; i++) {
-      if (column.isNullAt(from + i)) {
-        super.findOrAddAll(batch, from, count, groups);
-        return;
-      }
+    int[] at = batch.positions();
+    if (column.hasNull() && hasNull(column, at, from, count)) {
+      super.findOrAddAll(batch, from, count, groups);
+      return;
     }
     for (int i = 0; i < count; i++) {
-      step[i] = wide ? column.getLong(from + i) : column.getInt(from + i);
+      step[i] = wide ? column.getLong(at[from + i]) : column.getInt(at[from + i]);
     }
     findOrAddStep(count, groups, 0);
+  }
+
+  private static boolean hasNull(ColumnVector column, int[] at, int from, int count) {
+    for (int i = 0; i < count; i++) {
+      if (column.isNullAt(at[from + i])) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /** In short loops of their own, the cache misses of many keys overlap. */
@@ -138,7 +146,10 @@ public final class IntegerKeyIndex extends KeyIndex {
       groups[from + i] = find(step[i]);
       missing |= groups[from + i];
     }
-    for (int i = 0; missing < 0 && i < count; i++) {
+    if (missing >= 0) {
+      return;
+    }
+    for (int i = 0; i < count; i++) {
       if (groups[from + i] < 0) {
         groups[from + i] = findOrAdd(step[i]);
       }

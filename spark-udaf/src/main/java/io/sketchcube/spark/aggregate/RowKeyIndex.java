@@ -27,7 +27,7 @@ final class RowKeyIndex extends KeyIndex {
   private long batchOfIds = -1;
   private long[] loaded;
 
-  /** The columns, if all are integers, and otherwise none. */
+  /** The columns, if all are integers, and otherwise none. Arrays, since every row reads them. */
   private final int[] integerOrdinals;
 
   private final boolean[] wide;
@@ -123,8 +123,9 @@ final class RowKeyIndex extends KeyIndex {
       Arrays.fill(groupOfId, -1);
     }
     ColumnVector column = batch.column(columns.get(0).ordinal());
+    int[] at = batch.positions();
     for (int i = 0; i < count; i++) {
-      int id = column.isNullAt(from + i) ? 0 : ids.getInt(from + i) + 1;
+      int id = column.isNullAt(at[from + i]) ? 0 : ids.getInt(at[from + i]) + 1;
       if (id >= groupOfId.length) {
         groups[i] = findOrAdd(batch.row(from + i));
       } else {

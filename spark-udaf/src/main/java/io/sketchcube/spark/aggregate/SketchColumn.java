@@ -121,11 +121,12 @@ final class SketchColumn implements Backlog.Sink {
     }
     ColumnVector column = batch.column(integers.ordinal());
     boolean wide = integers.dataType().equals(DataTypes.LongType);
+    int[] at = batch.positions();
     int kept = 0;
     for (int i = 0; i < count; i++) {
-      if (!column.isNullAt(from + i)) {
+      if (!column.isNullAt(at[from + i])) {
         stepGroups[kept] = rowGroups[i];
-        step[kept++] = wide ? column.getLong(from + i) : column.getInt(from + i);
+        step[kept++] = wide ? column.getLong(at[from + i]) : column.getInt(at[from + i]);
       }
     }
     numbers.numbersOfIntegers(step, kept);

@@ -1,6 +1,7 @@
 package io.sketchcube.spark.distinct;
 
 import io.sketchcube.spark.aggregate.IntegerKeyIndex;
+import java.util.Arrays;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.unsafe.types.UTF8String;
 
@@ -8,6 +9,8 @@ import org.apache.spark.unsafe.types.UTF8String;
 final class BlockReader {
   private final Groups groups;
   private final Entries[] columns;
+  private final int partitions;
+  private final DenseWords[] bitmaps;
   private final PackedBytes bytes = new PackedBytes();
   private final Words step = new Words();
   private int[] listed = new int[0];
@@ -17,9 +20,32 @@ final class BlockReader {
   private long[] conditions = new long[0];
   private int states;
 
-  BlockReader(Groups groups, Entries[] columns) {
+  /** The blocks are those of one in so many partitions. */
+  BlockReader(Groups groups, Entries[] columns, int partitions) {
     this.groups = groups;
     this.columns = columns;
+    this.partitions = partitions;
+    bitmaps = new DenseWords[columns.length];
+    clear();
+  }
+
+  void clear() {
+    Arrays.setAll(bitmaps, column -> new DenseWords(partitions));
+  }
+
+  /** Moves the numbers that it holds in bitmaps to the entries. */
+  void unload() {
+    for (int column = 0; column < columns.length; column++) {
+      while (bitmaps[column].moveTo(step)) {
+        columns[column].take(step);
+      }
+    }
+    clear();
+  }
+
+  /** With room for each word to become an entry of three. */
+  long heapBytes() {
+    return 4 * Arrays.stream(bitmaps).mapToLong(DenseWords::heapBytes).sum();
   }
 
   /** Returns the number of entries. */
@@ -27,7 +53,8 @@ final class BlockReader {
     // As text, since getBinary would copy it.
     UTF8String block = row.getUTF8String(1);
     Wire.In in = new Wire.In(block.getBaseObject(), block.getBaseOffset());
-    Entries entries = columns[in.number()];
+    int column = in.number();
+    Entries entries = columns[column];
     groups.set = in.number() - 1;
     boolean dense = in.number() == 1;
     int count = in.number();
@@ -46,7 +73,7 @@ final class BlockReader {
       addBytes(entries, in, count);
     } else {
       for (int from = 0; from < count; from += Words.STEP) {
-        addStep(entries, dense, from, Math.min(Words.STEP, count - from));
+        addStep(column, dense, from, Math.min(Words.STEP, count - from));
       }
     }
     return count;
@@ -69,7 +96,9 @@ final class BlockReader {
     groups.update();
   }
 
-  private void addStep(Entries entries, boolean dense, int from, int count) {
+  private void addStep(int column, boolean dense, int from, int count) {
+    Entries entries = columns[column];
+    step.count = count;
     System.arraycopy(ownGroups, from, step.groups, 0, count);
     if (dense) {
       System.arraycopy(values, from, step.words, 0, count);
@@ -80,8 +109,8 @@ final class BlockReader {
         step.words[i] = values[from + i] >> lanes.shift;
         step.bits[i] = lanes.bits(values[from + i], conditions[from + i]);
       }
+      bitmaps[column].takeFrom(step);
     }
-    step.count = count;
     entries.take(step);
   }
 

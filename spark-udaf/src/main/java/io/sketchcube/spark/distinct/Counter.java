@@ -30,13 +30,13 @@ final class Counter implements Table {
   private int level;
   private long blocks;
 
-  Counter(Counting counting, List<DataType> outputTypes) {
+  Counter(Counting counting, List<DataType> outputTypes, int partitions) {
     this.counting = counting;
     this.outputTypes = outputTypes;
     groups = new Groups(KeyIndex.ofRows(counting.sets.keyTypes), counting.sets);
     columns = counting.newEntries(groups, Counting.PILES);
     repeats = new Repeats(columns);
-    reader = new BlockReader(groups, columns);
+    reader = new BlockReader(groups, columns, partitions);
   }
 
   @Override
@@ -55,7 +55,10 @@ final class Counter implements Table {
   @Override
   public long heapBytes() {
     long index = groups.index.heapBytes() + (long) groups.index.size() * 8 * outputTypes.size();
-    return repeats.heapBytes() + groups.heapBytes() + (hasSeveralSets() ? 3 * index : index);
+    return repeats.heapBytes()
+        + reader.heapBytes()
+        + groups.heapBytes()
+        + (hasSeveralSets() ? 3 * index : index);
   }
 
   @Override
@@ -76,6 +79,7 @@ final class Counter implements Table {
 
   @Override
   public void split(Parts parts) {
+    reader.unload();
     repeats.drop();
     if (level < SPLIT_BY_SET || !hasSeveralSets()) {
       IntUnaryOperator partOfPile = pile -> pile * FAN_OUT / Counting.PILES;
@@ -98,6 +102,7 @@ final class Counter implements Table {
 
   @Override
   public Output output() {
+    reader.unload();
     if (counting.sets.size() == 1 && counting.sets.keyTypes.isEmpty()) {
       groups.index.findOrAdd(InternalRow.empty());
     }
@@ -143,5 +148,6 @@ final class Counter implements Table {
     groups.index.clear();
     groups.clear(newLevel + 1);
     repeats.clear();
+    reader.clear();
   }
 }

@@ -10,14 +10,27 @@ import java.util.stream.IntStream;
  */
 final class DenseWords {
   private static final int SAMPLE = 2048;
-  private static final int MAX_SPAN = 1 << 23;
+  private static final int MAX_SPAN = 1 << 24;
+
+  /** A bitmap is allocated in pages of so many words, and {@link Groups} routes a page whole. */
+  static final int PAGE_BITS = 6;
+
+  private static final int PAGE = 1 << PAGE_BITS;
 
   /** A group gets its bitmap when that has at most this many words for each entry that passed. */
   private static final int WORDS_AN_ENTRY = 12;
 
-  private static final Bitmap NONE = new Bitmap(0);
+  /**
+   * That counts on more entries to come. Bitmaps larger than this in all need one for each word.
+   */
+  private static final long HOPEFUL_WORDS = 8 << 20;
 
-  /** By group. Each is {@link #NONE}, or has the {@link #span} words from {@link #first} on. */
+  private static final int MAX_WAITING = 1 << 16;
+
+  private final Bitmap none = new Bitmap(0);
+  private final int thinning;
+
+  /** By group. Each is {@link #none}, or has the {@link #span} words from {@link #first} on. */
   private Bitmap[] bitmaps = {};
 
   private long first;
@@ -32,6 +45,11 @@ final class DenseWords {
 
   private int outGroup;
   private int outWord;
+
+  /** Only one in so many of a range's pages will come here. */
+  DenseWords(int thinning) {
+    this.thinning = thinning;
+  }
 
   /** Takes what it has a place for from a step whose entries have one number each. */
   void takeFrom(Words step) {
@@ -48,7 +66,7 @@ final class DenseWords {
     int left = 0;
     for (int i = 0; i < step.count; i++) {
       int group = step.groups[i];
-      Bitmap bitmap = group < bitmaps.length ? bitmaps[group] : NONE;
+      Bitmap bitmap = group < bitmaps.length ? bitmaps[group] : none;
       long at = step.words[i] - first;
       if (at >= 0 && at < bitmap.span) {
         bitmap.set(at, step.bits[i]);
@@ -96,14 +114,15 @@ final class DenseWords {
       return false;
     }
     long margin = width / 12 + 1;
-    first = some[strays] - margin;
-    span = (int) (width + 2 * margin + 1);
+    first = (some[strays] - margin) & -PAGE;
+    span = (int) (some[some.length - 1 - strays] + margin + PAGE - first) & -PAGE;
     return true;
   }
 
   private void addBitmaps() {
     // One row of a sample says little of its group.
-    long needed = Math.max(3, (long) span * SAMPLE / WORDS_AN_ENTRY / passed);
+    long words = span / thinning;
+    long needed = Math.max(3, words * SAMPLE / WORDS_AN_ENTRY / passed);
     int count = 0;
     for (int i = 0; i < SAMPLE; i++) {
       if (sampleWords[i] - first >= 0 && sampleWords[i] - first < span) {
@@ -124,8 +143,9 @@ final class DenseWords {
       }
     }
     // Bitmaps for a minority of the rows save less than their mispredicted branches cost.
-    for (int i = 0; i < groups && (bitmaps.length > 0 || rows >= SAMPLE / 2); i++) {
-      addBitmap(chosen[i]);
+    if ((bitmaps.length > 0 || rows >= SAMPLE / 2)
+        && groups * words <= Math.max(HOPEFUL_WORDS, passed)) {
+      Arrays.stream(chosen, 0, groups).forEach(this::addBitmap);
     }
   }
 
@@ -133,26 +153,30 @@ final class DenseWords {
     int known = bitmaps.length;
     if (group >= known) {
       bitmaps = Arrays.copyOf(bitmaps, Math.max(group + 1, 2 * known));
-      Arrays.fill(bitmaps, known, bitmaps.length, NONE);
+      Arrays.fill(bitmaps, known, bitmaps.length, none);
       heapBytes += 8L * (bitmaps.length - known);
     }
-    if (bitmaps[group] == NONE) {
+    if (bitmaps[group] == none) {
       bitmaps[group] = new Bitmap(span);
-      heapBytes += bitmaps[group].heapBytes();
     }
   }
 
   /** Fills an empty step with the next words in use, and tells whether there were any. */
   boolean moveTo(Words step) {
     while (outGroup < bitmaps.length && step.count < Words.STEP) {
-      long[] bitmap = bitmaps[outGroup].words();
-      for (; outWord < bitmap.length && step.count < Words.STEP; outWord++) {
-        if (bitmap[outWord] != 0) {
-          step.add(outGroup, first + outWord, bitmap[outWord]);
+      int[] starts = bitmaps[outGroup].starts;
+      long[] words = bitmaps[outGroup].words();
+      int end = starts.length * PAGE;
+      for (; outWord < end && step.count < Words.STEP; outWord++) {
+        int start = starts[outWord >> PAGE_BITS];
+        if (start == 0) {
+          outWord += PAGE - 1;
+        } else if (words[start + outWord % PAGE] != 0) {
+          step.add(outGroup, first + outWord, words[start + outWord % PAGE]);
         }
       }
-      if (outWord == bitmap.length) {
-        bitmaps[outGroup++] = NONE;
+      if (outWord == end) {
+        bitmaps[outGroup++] = none;
         outWord = 0;
       }
     }
@@ -166,9 +190,18 @@ final class DenseWords {
   /**
    * Sets bits many at a time, since one group's bitmap fits the cache where those of all do not.
    */
-  private static final class Bitmap {
+  private final class Bitmap {
     final int span;
-    private final long[] words;
+
+    /**
+     * Where in the words each page is, or 0. An array for each would cost two more cache misses.
+     */
+    final int[] starts;
+
+    /** The first is in no page. */
+    private long[] words = {0};
+
+    private int used = 1;
 
     /** Each is a word's position, 6 bits that say where in it to set bits, and 32 of those. */
     private final long[] waiting;
@@ -177,8 +210,9 @@ final class DenseWords {
 
     Bitmap(int span) {
       this.span = span;
-      words = new long[span];
-      waiting = new long[Math.min(1 + span / 8, 8192)];
+      starts = new int[span / PAGE];
+      waiting = new long[span == 0 ? 0 : Math.min(1 + span / thinning / 3, MAX_WAITING)];
+      heapBytes += 4L * starts.length + 8L * waiting.length + 64;
     }
 
     /** The bits are those of one lane. */
@@ -192,15 +226,38 @@ final class DenseWords {
 
     long[] words() {
       for (int i = 0; i < end; i++) {
+        int page = (int) (waiting[i] >>> (38 + PAGE_BITS));
+        if (starts[page] == 0) {
+          addPage(page);
+        }
+      }
+      // Read in order, a bitmap reaches the cache many times faster than by the misses of its bits.
+      if (end > used / 16) {
+        long any = 0;
+        for (int i = 0; i < used; i += 8) {
+          any |= words[i];
+        }
+        words[0] = any;
+      }
+      for (int i = 0; i < end; i++) {
         long each = waiting[i];
-        words[(int) (each >>> 38)] |= (each & 0xFFFFFFFFL) << (each >>> 32 & 63);
+        int at = (int) (each >>> 38);
+        words[starts[at >> PAGE_BITS] + (at & (PAGE - 1))] |=
+            (each & 0xFFFFFFFFL) << (each >>> 32 & 63);
       }
       end = 0;
       return words;
     }
 
-    long heapBytes() {
-      return 8L * (span + waiting.length) + 64;
+    private void addPage(int page) {
+      if (used + PAGE > words.length) {
+        int expected = span / thinning + span / thinning / 8;
+        heapBytes -= 8L * words.length;
+        words = Arrays.copyOf(words, 1 + Math.min(span, Math.max(expected, 2 * used + PAGE)));
+        heapBytes += 8L * words.length;
+      }
+      starts[page] = used;
+      used += PAGE;
     }
   }
 }

@@ -214,7 +214,8 @@ public final class DistinctAggregateExec extends AggregateExec {
     Counting counting = counting();
     if (!packs) {
       List<DataType> types = Calls.types(Scala.list(output));
-      return () -> new Counter(counting, types);
+      int partitions = child().outputPartitioning().numPartitions();
+      return () -> new Counter(counting, types, Math.max(1, partitions));
     }
     List<Attribute> input = Scala.list(child().output());
     List<Attribute> keyColumns = Scala.list(keys);

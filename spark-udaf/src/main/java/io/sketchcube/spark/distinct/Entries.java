@@ -53,6 +53,8 @@ final class Entries {
   private long openBytes;
   private long closedBytes;
   private long wordCount;
+  private long lastHead;
+  private int lastAt;
 
   Entries(Kind kind, int conditions, Groups groups, int pileCount) {
     this.kind = kind;
@@ -75,7 +77,7 @@ final class Entries {
     for (int i = 0; i < count; i++) {
       int hash = (int) (KeyIndex.mix(step.words[i]) >>> 32);
       stepHeads[i] = (long) hash << 32 | step.groups[i];
-      stepPiles[i] = pileOf(step.groups[i], hash);
+      stepPiles[i] = pileOf(step.groups[i], step.words[i] >> DenseWords.PAGE_BITS);
     }
     for (int i = 0; i < count; i++) {
       int pile = stepPiles[i];
@@ -96,16 +98,33 @@ final class Entries {
   void addBytes(int group, PackedBytes value, long conditions, int hash) {
     int count = PackedBytes.wordCount(value.tag);
     int pile = pileOf(group, hash);
+    long head = (long) hash << 32 | group;
+    long second = conditions << 32 | value.tag;
+    if (head == lastHead && kind == Kind.BYTES && isLast(pile, second, value.words, count)) {
+      return;
+    }
     int at = reserve(pile, 2 + count);
     long[] page = open[pile];
-    page[at] = (long) hash << 32 | group;
-    page[at + 1] = conditions << 32 | value.tag;
+    lastHead = head;
+    lastAt = at;
+    page[at] = head;
+    page[at + 1] = second;
     Wire.copy(value.words, 0, page, at + 2, count);
     wordCount += 2 + count;
   }
 
-  private int pileOf(int group, int hash) {
-    return (int) ((groups.route(group, hash) * pilesInUse) >>> 32) * stride;
+  /** Whether the entry that came last is still in place, and has these words after its first. */
+  private boolean isLast(int pile, long second, long[] value, int count) {
+    long[] page = open[pile];
+    boolean same = ends[pile] == lastAt + 2 + count && page[lastAt + 1] == second;
+    for (int i = 0; same && i < count; i++) {
+      same = page[lastAt + 2 + i] == value[i];
+    }
+    return same;
+  }
+
+  private int pileOf(int group, long value) {
+    return (int) ((groups.route(group, value) * pilesInUse) >>> 32) * stride;
   }
 
   /** Returns the position of so many words in a pile's open page. */

@@ -45,9 +45,9 @@ final class Groups {
     }
   }
 
-  /** A number below 2^32. */
-  long route(int group, int valueHash) {
-    return KeyIndex.mix(((long) hashes[group] << 32) + valueHash) >>> 32;
+  /** A number below 2^32, for the hash of a value's bytes or the page of a number's word. */
+  long route(int group, long value) {
+    return KeyIndex.mix(((long) hashes[group] << 32) + value) >>> 32;
   }
 
   /** Adds each group's key in a set to another index, and returns its number there. */

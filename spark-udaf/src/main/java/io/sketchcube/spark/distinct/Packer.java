@@ -141,7 +141,7 @@ final class Packer implements Table {
 
   private int addStep(BatchRows batch) {
     int known = groups.index.size();
-    int from = batch.position();
+    int from = batch.nextRow();
     int count = table.addStep(batch, stepGroups);
     groups.update();
     boolean shown = false;

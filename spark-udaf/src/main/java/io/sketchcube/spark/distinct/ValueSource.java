@@ -23,6 +23,9 @@ import org.jspecify.annotations.Nullable;
 final class ValueSource {
   private static final int SEEN_BITS = 12;
 
+  /** After a step with few runs of equal numbers, so many pass before it looks again. */
+  private static final int STEPS_UNSEEN = 32;
+
   private final Entries entries;
   private final boolean countsNull;
   private final int[] ordinals;
@@ -35,12 +38,13 @@ final class ValueSource {
 
   private final PackedBytes bytes = new PackedBytes();
   private final Words step = new Words();
-  private DenseWords dense = new DenseWords();
+  private DenseWords dense = new DenseWords(1);
 
   /** Pairs of a group and a dictionary id that the present batch has had. */
   private long[] seen = new long[0];
 
   private long batchOfSeen = -1;
+  private int stepsToPass;
 
   ValueSource(DistinctColumn column, List<Attribute> input, Entries entries) {
     List<BoundReference> bound = GroupTable.bind(column.arguments(), input);
@@ -116,7 +120,7 @@ final class ValueSource {
     ColumnVector column = batch.column(ordinals[0]);
     boolean whole = maskOrdinal < 0 && asRow == null && !column.hasNull();
     if (whole && (wordType == WordType.LONG || wordType == WordType.INT)) {
-      addIntegers(groups, column, from, count);
+      addIntegers(groups, column, batch.positions(), from, count);
       return true;
     }
     if (maskOrdinal < 0 && asRow == null && wordType == null) {
@@ -126,7 +130,7 @@ final class ValueSource {
       }
     }
     if (whole && type instanceof StringType) {
-      addTexts(groups, column, from, count);
+      addTexts(groups, column, batch.positions(), from, count);
       return true;
     }
     boolean all = true;
@@ -137,10 +141,10 @@ final class ValueSource {
   }
 
   /** With one condition a word has 64 lanes. */
-  private void addIntegers(int[] groups, ColumnVector column, int from, int count) {
+  private void addIntegers(int[] groups, ColumnVector column, int[] at, int from, int count) {
     boolean wide = wordType == WordType.LONG;
     for (int i = 0; i < count; i++) {
-      long number = wide ? column.getLong(from + i) : column.getInt(from + i);
+      long number = wide ? column.getLong(at[from + i]) : column.getInt(at[from + i]);
       step.words[i] = number >> 6;
       step.bits[i] = 1L << number;
     }
@@ -148,9 +152,9 @@ final class ValueSource {
     step.count = count;
   }
 
-  private void addTexts(int[] groups, ColumnVector column, int from, int count) {
+  private void addTexts(int[] groups, ColumnVector column, int[] at, int from, int count) {
     for (int i = 0; i < count; i++) {
-      addText(groups[i], column.getUTF8String(from + i), 1);
+      addText(groups[i], column.getUTF8String(at[from + i]), 1);
     }
   }
 
@@ -162,17 +166,18 @@ final class ValueSource {
       Arrays.fill(seen, -1);
     }
     ColumnVector column = batch.column(ordinals[0]);
+    int[] at = batch.positions();
     boolean all = true;
     for (int i = 0; i < count; i++) {
-      if (column.isNullAt(from + i)) {
+      if (column.isNullAt(at[from + i])) {
         all &= add(groups[i], batch.row(from + i));
         continue;
       }
-      long pair = (long) groups[i] << 32 | ids.getInt(from + i);
+      long pair = (long) groups[i] << 32 | ids.getInt(at[from + i]);
       int slot = (int) ((pair * KeyIndex.GOLDEN_RATIO) >>> (64 - SEEN_BITS));
       if (seen[slot] != pair) {
         seen[slot] = pair;
-        addText(groups[i], column.getUTF8String(from + i), 1);
+        addText(groups[i], column.getUTF8String(at[from + i]), 1);
       }
     }
     return all;
@@ -181,6 +186,11 @@ final class ValueSource {
   /** Passes on the numbers that wait. It must follow each step of rows. */
   void settle() {
     if (step.count > 0) {
+      if (--stepsToPass < 0) {
+        int before = step.count;
+        step.dropRuns();
+        stepsToPass = step.count > before - before / 8 ? STEPS_UNSEEN : 0;
+      }
       dense.takeFrom(step);
       entries.take(step);
     }
@@ -201,6 +211,6 @@ final class ValueSource {
   /** The groups have been numbered anew. */
   void clear() {
     batchOfSeen = -1;
-    dense = new DenseWords();
+    dense = new DenseWords(1);
   }
 }

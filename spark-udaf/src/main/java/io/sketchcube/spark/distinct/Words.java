@@ -12,6 +12,27 @@ final class Words {
   final long[] bits = new long[STEP];
   int count;
 
+  /**
+   * Drops each entry that equals the one before it, with no branch: nothing predicts a run's end.
+   */
+  void dropRuns() {
+    int kept = 0;
+    int group = -1;
+    long word = 0;
+    long wordBits = 0;
+    for (int i = 0; i < count; i++) {
+      long difference = (groups[i] ^ group) | (words[i] ^ word) | (bits[i] ^ wordBits);
+      group = groups[i];
+      word = words[i];
+      wordBits = bits[i];
+      groups[kept] = group;
+      words[kept] = word;
+      bits[kept] = wordBits;
+      kept += (int) ((difference | -difference) >>> 63);
+    }
+    count = kept;
+  }
+
   void add(int group, long word, long wordBits) {
     groups[count] = group;
     words[count] = word;

@@ -23,7 +23,7 @@ class DenseWordsTest {
   void whatItTakesAndWhatItLetsPassAreAllNumbers(long least, int conditions) {
     Random random = new Random(1);
     Lanes lanes = new Lanes(conditions, true);
-    DenseWords dense = new DenseWords();
+    DenseWords dense = new DenseWords(1);
     Words step = new Words();
     Map<List<Long>, Long> given = new HashMap<>();
     Map<List<Long>, Long> found = new HashMap<>();
