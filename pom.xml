@@ -15,8 +15,10 @@
   <modules>
     <module>common-sketch</module>
     <module>spark-udaf</module>
+    <module>spark-store</module>
+    <module>spark-dictionary</module>
     <module>spark-cube</module>
-    <module>spark-jar</module>
+    <module>spark-extension</module>
     <module>hive-udf</module>
     <module>launcher/cli</module>
     <module>launcher/spark</module>
@@ -38,6 +40,7 @@
     <junit.version>5.14.5</junit.version>
     <!-- Tests with these tags need more than a JDK; .ci/run clears the list. -->
     <excludedGroups>external</excludedGroups>
+    <function.generator>${project.basedir}/src/build/java/GenerateFunctions.java</function.generator>
     <test.jvm.options>@${root}/launcher/jvm.options</test.jvm.options>
   </properties>
   <dependencyManagement>
@@ -120,6 +123,7 @@
             </environmentVariables>
             <systemPropertyVariables>
               <sketchcube.root>${root}</sketchcube.root>
+              <spark.sketchcube.rewrite.failOnBug>true</spark.sketchcube.rewrite.failOnBug>
             </systemPropertyVariables>
           </configuration>
           <executions>
@@ -194,6 +198,24 @@
           <groupId>org.codehaus.mojo</groupId>
           <artifactId>exec-maven-plugin</artifactId>
           <version>3.5.1</version>
+          <executions>
+            <execution>
+              <id>function-classes</id>
+              <phase>generate-sources</phase>
+              <goals><goal>exec</goal></goals>
+              <configuration>
+                <executable>${java.home}/bin/java</executable>
+                <classpathScope>compile</classpathScope>
+                <arguments>
+                  <argument>-cp</argument>
+                  <classpath/>
+                  <argument>${function.generator}</argument>
+                  <argument>${project.build.directory}/generated-sources/functions</argument>
+                  <argument>${project.build.outputDirectory}</argument>
+                </arguments>
+              </configuration>
+            </execution>
+          </executions>
         </plugin>
         <plugin>
           <groupId>com.diffplug.spotless</groupId>
@@ -224,7 +246,8 @@
             <!-- Only what users call. The rest is public merely because Spark's generated code or another package needs it. -->
             <sourceFileIncludes>
               <include>io/sketchcube/SketchException.java</include>
-              <include>**/hll/*.java</include>
+              <include>**/hll/Hll.java</include>
+              <include>**/hll/Bounds.java</include>
               <include>**/bitmap/Bitmap.java</include>
               <include>**/bitmap/BitmapBuilder.java</include>
               <include>**/HashScheme.java</include>
@@ -267,7 +290,7 @@
         </property>
       </activation>
       <modules>
-        <module>spark4-jar</module>
+        <module>spark-extension/spark4</module>
       </modules>
     </profile>
     <profile>

@@ -7,7 +7,7 @@
     <version>0.1.0</version>
   </parent>
   <artifactId>spark-cube</artifactId>
-  <description>Dictionaries, cubes, the query rewrite, and the extension that switches all on</description>
+  <description>Cubes, and the rewrite of queries to read them</description>
   <properties>
     <!-- Users get these classes in the shaded jars. -->
     <maven.install.skip>true</maven.install.skip>
@@ -15,7 +15,7 @@
   <dependencies>
     <dependency>
       <groupId>io.sketchcube</groupId>
-      <artifactId>spark-udaf</artifactId>
+      <artifactId>spark-dictionary</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>
@@ -28,23 +28,4 @@
       </exclusions>
     </dependency>
   </dependencies>
-  <build>
-    <plugins>
-      <plugin>
-        <groupId>org.codehaus.mojo</groupId>
-        <artifactId>build-helper-maven-plugin</artifactId>
-        <executions>
-          <execution>
-            <id>shims</id>
-            <goals><goal>add-source</goal></goals>
-            <configuration>
-              <sources>
-                <source>src/spark3/java</source>
-              </sources>
-            </configuration>
-          </execution>
-        </executions>
-      </plugin>
-    </plugins>
-  </build>
 </project>

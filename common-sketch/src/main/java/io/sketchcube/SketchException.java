@@ -1,5 +1,7 @@
 package io.sketchcube;
 
+import java.util.Locale;
+
 /** Bad input: the message gives the value, what is wrong with it, and the remedy. */
 public final class SketchException extends IllegalArgumentException {
   private static final long serialVersionUID = 1;
@@ -14,6 +16,12 @@ public final class SketchException extends IllegalArgumentException {
   private SketchException(String message, boolean namesFunction) {
     super(message);
     this.namesFunction = namesFunction;
+  }
+
+  /** The same from a template, with {@code %s} in place of each value. */
+  @SuppressWarnings("AnnotateFormatMethod") // The annotation would be a dependency.
+  public static SketchException of(String template, Object... values) {
+    return new SketchException(String.format(Locale.ROOT, template, values));
   }
 
   /** Returns this error as raised by a SQL function, unless it names one already. */

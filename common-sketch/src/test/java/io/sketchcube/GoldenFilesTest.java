@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.sketchcube.bitmap.Bitmap;
 import io.sketchcube.hash.HashScheme;
 import io.sketchcube.hll.Hll;
+import io.sketchcube.hll.HllParts;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -35,7 +36,7 @@ class GoldenFilesTest {
           IntStream.rangeClosed(1, Integer.parseInt(row[2])).forEach(i -> built.add("" + i));
           assertThat(HEX.formatHex(built.toBytes())).isEqualTo(row[3]);
           Hll read = Hll.fromBytes(HEX.parseHex(row[3]));
-          assertThat(read.registerEntries()).isEqualTo(built.registerEntries());
+          assertThat(HllParts.registerEntries(read)).isEqualTo(HllParts.registerEntries(built));
           assertThat(read.toBytes()).isEqualTo(built.toBytes());
         });
   }

@@ -157,12 +157,10 @@ public final class Bitmap {
   /** The ids in ascending order, if there are at most {@link #MAX_LISTED}. */
   public long[] toArray() {
     if (count > MAX_LISTED) {
-      throw new SketchException(
-          "the bitmap has "
-              + count
-              + " ids, and an array may list "
-              + MAX_LISTED
-              + ". Stream them with rb_explode, or take a part with rb_page");
+      throw SketchException.of(
+          "the bitmap has %s ids, and an array may list %s. Stream them with rb_explode, or take a"
+              + " part with rb_page",
+          count, MAX_LISTED);
     }
     long[] ids = new long[(int) count];
     PrimitiveIterator.OfLong iterator = iterator();
@@ -219,14 +217,10 @@ public final class Bitmap {
     }
     long parts = count == 0 ? 0 : (count - 1) / maxIds + 1;
     if (parts > MAX_LISTED / 10) {
-      throw new SketchException(
-          "max_ids "
-              + maxIds
-              + " would give "
-              + parts
-              + " parts, and the limit is "
-              + MAX_LISTED / 10
-              + ". Ask for larger parts, or stream the ids with rb_explode");
+      throw SketchException.of(
+          "max_ids %s would give %s parts, and the limit is %s. Ask for larger parts, or stream the"
+              + " ids with rb_explode",
+          maxIds, parts, MAX_LISTED / 10);
     }
     Pager pager = new Pager(this);
     List<Bitmap> pages = new ArrayList<>();
@@ -267,23 +261,19 @@ public final class Bitmap {
   /** Refuses a size above {@link #MAX_BYTES}. */
   public static void checkSize(long bytes) {
     if (bytes > MAX_BYTES) {
-      throw new SketchException(
-          "the bitmap has outgrown the limit of "
-              + (MAX_BYTES >> 20)
-              + " MB. Make its ids dense with"
-              + " dict_encode, build one bitmap for each range of ids and add their counts, or"
-              + " estimate with hll_build");
+      throw SketchException.of(
+          "the bitmap has outgrown the limit of %s MB. Make its ids dense with dict_encode, build"
+              + " one bitmap for each range of ids and add their counts, or estimate with"
+              + " hll_build",
+          MAX_BYTES >> 20);
     }
   }
 
   static SketchException mixedSpaces(long one, long other) {
-    return new SketchException(
-        "cannot combine ids of space "
-            + one
-            + " with ids of space "
-            + other
-            + " (0 is raw ids;"
-            + " any other is a dictionary's): equal numbers would stand for different keys."
-            + " Encode both with one dictionary, or relabel one with rb_with_space if they match");
+    return SketchException.of(
+        "cannot combine ids of space %s with ids of space %s (0 is raw ids; any other is a"
+            + " dictionary's): equal numbers would stand for different keys. Encode both with one"
+            + " dictionary, or relabel one with rb_with_space if they match",
+        one, other);
   }
 }

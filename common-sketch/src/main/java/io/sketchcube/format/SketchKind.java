@@ -66,13 +66,10 @@ public enum SketchKind {
 
   /** The error for a value that has this kind's header and a malformed body. */
   public SketchException damaged(String fault) {
-    return new SketchException(
-        "expected "
-            + noun
-            + ", but this one is damaged: "
-            + fault
-            + ". Keep sketches whole in BINARY columns, and rebuild this one from its source;"
-            + " sketch_is_valid finds such rows");
+    return SketchException.of(
+        "expected %s, but this one is damaged: %s. Keep sketches whole in BINARY columns, and"
+            + " rebuild this one from its source; sketch_is_valid finds such rows",
+        noun, fault);
   }
 
   /** Refuses a value whose length is not the one that its content implies. */

@@ -1,6 +1,7 @@
 package io.sketchcube.function;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toList;
 
 import java.util.Collection;
 import java.util.Collections;
@@ -34,6 +35,11 @@ public final class Catalog {
   /** The functions that only Spark offers, since they stand for joins that it plans. */
   public static List<SqlFunction> sparkOnly() {
     return DictionaryFunctions.all();
+  }
+
+  /** All that Spark offers. */
+  public static List<SqlFunction> inSpark() {
+    return Stream.concat(all().stream(), sparkOnly().stream()).collect(toList());
   }
 
   public static SqlFunction get(String name) {

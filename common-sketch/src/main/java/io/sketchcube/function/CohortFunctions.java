@@ -24,7 +24,11 @@ final class CohortFunctions {
             .describe("Returns the ids that are in the bitmap of every row. A NULL is skipped.")
             .example("SELECT rb_to_array(rb_intersect(bm))" + STEPS, "[3]")
             .aggregate("rb_count", constants -> new BitmapIntersection()),
-        new SqlFunction("rb_at_least", BINARY, BITMAP, Parameter.atLeast("k", 1).constant())
+        new SqlFunction(
+                "rb_at_least",
+                BINARY,
+                BITMAP,
+                Parameter.atLeast("k", 1).passedAs(long.class).constant())
             .describe("Returns the ids that are in the bitmaps of at least k rows.")
             .example("SELECT rb_to_array(rb_at_least(bm, 2))" + STEPS, "[1,2,3]")
             .aggregate("rb_count", BitmapAtLeast::new),

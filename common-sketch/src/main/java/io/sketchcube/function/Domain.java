@@ -32,17 +32,15 @@ enum Domain {
 
   void check(String parameter, SqlType type) {
     if (!accepts(type)) {
-      throw new SketchException(
-          parameter
-              + " must be "
-              + description
-              + ", but it is "
-              + type
-              + ". "
-              + (isCollated(type)
-                  ? "Sketches compare strings as bytes: normalize the text, as with lower(), and"
-                      + " add COLLATE UTF8_BINARY"
-                  : remedy));
+      throw SketchException.of(
+          "%s must be %s, but it is %s. %s",
+          parameter,
+          description,
+          type,
+          isCollated(type)
+              ? "Sketches compare strings as bytes: normalize the text, as with lower(), and"
+                  + " add COLLATE UTF8_BINARY"
+              : remedy);
     }
   }
 

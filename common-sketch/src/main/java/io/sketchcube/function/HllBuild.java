@@ -5,6 +5,7 @@ import io.sketchcube.function.SqlType.Kind;
 import io.sketchcube.hash.HashScheme;
 import io.sketchcube.hash.ValueHasher;
 import io.sketchcube.hll.Hll;
+import io.sketchcube.hll.HllParts;
 import java.util.List;
 
 /** {@code hll_build}. Its constants are the precision and the hash, both optional. */
@@ -32,13 +33,10 @@ final class HllBuild extends HllUnion implements NumberInput<Hll> {
       known |= type.isInteger();
     }
     if (!known && scheme != HashScheme.REDIS) {
-      throw new SketchException(
-          "the hash '"
-              + scheme
-              + "' is not defined for "
-              + type
-              + ". Cast x to STRING or BIGINT"
-              + " as the sketches that you want to match did, or use the default hash");
+      throw SketchException.of(
+          "the hash '%s' is not defined for %s. Cast x to STRING or BIGINT as the sketches that you"
+              + " want to match did, or use the default hash",
+          scheme, type);
     }
   }
 
@@ -66,7 +64,7 @@ final class HllBuild extends HllUnion implements NumberInput<Hll> {
 
   @Override
   public void addAll(Hll state, long[] tokens, int from, int until) {
-    state.addTokens(tokens, from, until);
+    HllParts.addTokens(state, tokens, from, until);
   }
 
   @Override
@@ -81,11 +79,11 @@ final class HllBuild extends HllUnion implements NumberInput<Hll> {
 
   @Override
   public long update(Hll state, Arguments row) {
-    long before = state.heapBytes();
+    long before = HllParts.heapBytes(state);
     if (!row.isNull(0)) {
       row.hash(0, hasher);
-      state.addToken(hasher.token());
+      HllParts.addToken(state, hasher.token());
     }
-    return state.heapBytes() - before;
+    return HllParts.heapBytes(state) - before;
   }
 }

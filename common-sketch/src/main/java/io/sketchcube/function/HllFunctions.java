@@ -9,18 +9,19 @@ import io.sketchcube.hash.HashScheme;
 import io.sketchcube.hash.ValueHasher;
 import io.sketchcube.hll.Bounds;
 import io.sketchcube.hll.Hll;
+import io.sketchcube.hll.HllParts;
 import java.util.Arrays;
 import java.util.List;
 
 /** The functions that build, combine and read HLLs. */
 final class HllFunctions {
   static final Parameter PRECISION =
-      setting("p", Domain.INTEGER, p -> Hll.checkPrecision((Long) p));
+      setting("p", Domain.INTEGER, p -> HllParts.checkPrecision((Long) p)).passedAs(int.class);
   static final Parameter SKETCH = data("sk", Domain.HLL);
 
   private static final Parameter CONFIDENCE =
       setting("confidence", Domain.NUMBER, value -> Bounds.checkConfidence((Double) value))
-          .optional();
+          .optional(Bounds.DEFAULT_CONFIDENCE);
   private static final SqlType BOUNDS =
       SqlType.structOf(
           Arrays.asList("lower", "estimate", "upper"), Arrays.asList(BIGINT, BIGINT, BIGINT));
@@ -33,10 +34,10 @@ final class HllFunctions {
                 "hll_build",
                 BINARY,
                 data("x", Domain.VALUE),
-                PRECISION.constant().optional(),
+                PRECISION.constant().optional(Hll.DEFAULT_PRECISION),
                 setting("hash", Domain.TEXT, name -> HashScheme.named((String) name))
                     .constant()
-                    .optional())
+                    .optional(HashScheme.REDIS.toString()))
             .describe(
                 "Builds an HLL of the values that are not NULL. The precision p is 8 to 18, by"
                     + " default 14, for a standard error of 1.04 / sqrt(2^p). The hash is 'redis'"
@@ -66,7 +67,11 @@ final class HllFunctions {
             .example(
                 "SELECT hll_estimate(hll_merge(hll_of(array(1, 2)), hll_of(array(2, 3))))", "3")
             .scalar(HllFunctions::merge),
-        new SqlFunction("hll_of", BINARY, data("array", Domain.VALUES), PRECISION.optional())
+        new SqlFunction(
+                "hll_of",
+                BINARY,
+                data("array", Domain.VALUES),
+                PRECISION.optional(Hll.DEFAULT_PRECISION))
             .describe("Builds an HLL of the elements of an array that are not NULL.")
             .example("SELECT hll_estimate(hll_of(array('a', 'b', NULL), 12))", "2")
             .scalar(HllFunctions::ofArray),
@@ -101,7 +106,7 @@ final class HllFunctions {
 
   static int precision(Arguments arguments, int index) {
     return arguments.count() > index
-        ? Hll.checkPrecision(arguments.integer(index))
+        ? HllParts.checkPrecision(arguments.integer(index))
         : Hll.DEFAULT_PRECISION;
   }
 
@@ -129,7 +134,7 @@ final class HllFunctions {
       for (int i = 0; i < elements.count(); i++) {
         if (!elements.isNull(i)) {
           elements.hash(i, hasher);
-          sketch.addToken(hasher.token());
+          HllParts.addToken(sketch, hasher.token());
         }
       }
     }

@@ -1,6 +1,7 @@
 package io.sketchcube.function;
 
 import io.sketchcube.hll.Hll;
+import io.sketchcube.hll.HllParts;
 
 /** {@code hll_union}, and the state that {@link HllBuild} shares. */
 class HllUnion implements Aggregation<Hll> {
@@ -11,9 +12,9 @@ class HllUnion implements Aggregation<Hll> {
 
   @Override
   public long update(Hll state, Arguments row) {
-    long before = state.heapBytes();
+    long before = HllParts.heapBytes(state);
     Sketches.mergeInto(state, row, 0);
-    return state.heapBytes() - before;
+    return HllParts.heapBytes(state) - before;
   }
 
   @Override
@@ -38,6 +39,6 @@ class HllUnion implements Aggregation<Hll> {
 
   @Override
   public final long heapBytes(Hll state) {
-    return state.heapBytes();
+    return HllParts.heapBytes(state);
   }
 }

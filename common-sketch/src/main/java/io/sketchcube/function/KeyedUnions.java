@@ -62,13 +62,10 @@ final class KeyedUnions implements Aggregation<KeyedUnions.State> {
     if (!key.is(SqlType.Kind.NULL)
         && key.kind() != listed.kind()
         && !(key.isInteger() && listed.isInteger())) {
-      throw new SketchException(
-          "key is "
-              + key
-              + ", but keys holds "
-              + listed
-              + ". Write the keys in the key's type, as in"
-              + " array('a'), array(1) or array(DATE '2026-03-01')");
+      throw SketchException.of(
+          "key is %s, but keys holds %s. Write the keys in the key's type, as in array('a'),"
+              + " array(1) or array(DATE '2026-03-01')",
+          key, listed);
     }
   }
 

@@ -22,18 +22,27 @@ public final class Parameter {
   private final Domain domain;
   private final List<Trait> traits;
   private final @Nullable Consumer<Object> rule;
+  private final String javaType;
+  private final @Nullable Object byDefault;
 
   private Parameter(
-      String name, Domain domain, List<Trait> traits, @Nullable Consumer<Object> rule) {
+      String name,
+      Domain domain,
+      List<Trait> traits,
+      @Nullable Consumer<Object> rule,
+      String javaType,
+      @Nullable Object byDefault) {
     this.name = name;
     this.domain = domain;
     this.traits = traits;
     this.rule = rule;
+    this.javaType = javaType;
+    this.byDefault = byDefault;
   }
 
   /** Data, which may be NULL. */
   static Parameter data(String name, Domain domain) {
-    return new Parameter(name, domain, Collections.emptyList(), null);
+    return new Parameter(name, domain, Collections.emptyList(), null, "Column", null);
   }
 
   /**
@@ -41,7 +50,9 @@ public final class Parameter {
    * a constant, its rule is applied when the query is compiled.
    */
   static Parameter setting(String name, Domain domain, Consumer<Object> rule) {
-    return new Parameter(name, domain, Collections.emptyList(), rule);
+    String javaType =
+        domain == Domain.TEXT ? "String" : domain == Domain.NUMBER ? "double" : "Column";
+    return new Parameter(name, domain, Collections.emptyList(), rule, javaType, null);
   }
 
   static Parameter setting(String name, Domain domain) {
@@ -54,13 +65,23 @@ public final class Parameter {
         Domain.INTEGER,
         value -> {
           if ((Long) value < least) {
-            throw new SketchException(name + " is " + value + ". Give " + least + " or more");
+            throw SketchException.of("%s is %s. Give %s or more", name, value, least);
           }
         });
   }
 
   Parameter optional() {
     return with(Trait.OPTIONAL);
+  }
+
+  /** With the value that the function takes in its absence. */
+  Parameter optional(Object value) {
+    return new Parameter(name, domain, traits, rule, javaType, value).optional();
+  }
+
+  /** The Java and Python wrappers take it as a plain number, and not as a column. */
+  Parameter passedAs(Class<?> type) {
+    return new Parameter(name, domain, traits, rule, type.getName(), byDefault);
   }
 
   Parameter repeated() {
@@ -74,7 +95,16 @@ public final class Parameter {
   private Parameter with(Trait trait) {
     List<Trait> more = new ArrayList<>(traits);
     more.add(trait);
-    return new Parameter(name, domain, more, rule);
+    return new Parameter(name, domain, more, rule, javaType, byDefault);
+  }
+
+  /** Its type in the Java wrapper. */
+  public String javaType() {
+    return javaType;
+  }
+
+  public @Nullable Object byDefault() {
+    return byDefault;
   }
 
   public String name() {

@@ -99,7 +99,11 @@ final class SetFunctions {
                     bitmap(arguments, 0)
                         .page(arguments.integer(1), arguments.integer(2))
                         .toBytes()),
-        new SqlFunction("rb_split", SqlType.arrayOf(BINARY), BITMAP, atLeast("max_ids", 1))
+        new SqlFunction(
+                "rb_split",
+                SqlType.arrayOf(BINARY),
+                BITMAP,
+                atLeast("max_ids", 1).passedAs(long.class))
             .describe("Cuts a bitmap into ascending parts of max_ids ids; the last may have fewer.")
             .example("SELECT rb_to_array(rb_split(" + FIVE + ", 2)[1])", "[30,40]")
             .scalar(
@@ -107,7 +111,8 @@ final class SetFunctions {
                     bitmap(arguments, 0).split(arguments.integer(1)).stream()
                         .map(Bitmap::toBytes)
                         .toArray(byte[][]::new)),
-        new SqlFunction("rb_to_hll", BINARY, BITMAP, HllFunctions.PRECISION.optional())
+        new SqlFunction(
+                "rb_to_hll", BINARY, BITMAP, HllFunctions.PRECISION.optional(Hll.DEFAULT_PRECISION))
             .describe(
                 "Returns what hll_build would make of the ids. They must be raw ids, of space 0.")
             .example("SELECT hll_estimate(rb_to_hll(" + FIVE + "))", "5")

@@ -20,8 +20,8 @@ final class Overlap {
     Hll.requireSameHash(a.hash(), b.hash());
     long smaller = Math.min(ofA.estimate(), ofB.estimate());
     Bounds shared =
-        a.hasTokens() && b.hasTokens()
-            ? ofTokens(a.tokens(), b.tokens(), confidence)
+        HllParts.hasTokens(a) && HllParts.hasTokens(b)
+            ? ofTokens(HllParts.tokens(a), HllParts.tokens(b), confidence)
             : ofRegisters(a, b, confidence);
     long upper = Math.min(shared.upper(), Math.min(ofA.upper(), ofB.upper()));
     return new Bounds(
@@ -79,7 +79,7 @@ final class Overlap {
   private static byte[] registers(Hll sketch, int precision) {
     Hll coarser = new Hll(precision, sketch.hash());
     coarser.merge(sketch);
-    return coarser.registers();
+    return HllParts.registers(coarser);
   }
 
   private static double mostLikely(JointLikelihood likelihood, double most) {

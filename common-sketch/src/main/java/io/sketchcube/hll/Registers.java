@@ -29,14 +29,10 @@ final class Registers {
     }
     for (int index = 0; (tooHigh & HIGHS) != 0; index++) {
       if (get(registers, index) > maxRank) {
-        throw new SketchException(
-            "register "
-                + index
-                + " holds "
-                + get(registers, index)
-                + ", and no value gives more than "
-                + maxRank
-                + ". The sketch is damaged or of another format");
+        throw SketchException.of(
+            "register %s holds %s, and no value gives more than %s. The sketch is damaged or of"
+                + " another format",
+            index, get(registers, index), maxRank);
       }
     }
     return registers;

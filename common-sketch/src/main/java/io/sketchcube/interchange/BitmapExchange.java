@@ -84,14 +84,9 @@ public enum BitmapExchange {
     RoaringExport ids = new RoaringExport(new Slice().set(stored, offset, length));
     if (is32Bits() && !ids.fits32Bits()) {
       Bitmap all = ids.bitmap();
-      throw new SketchException(
-          "the format '"
-              + this
-              + "' holds ids from 0 to 4294967295, but the bitmap has "
-              + (all.min() < 0 ? all.min() : all.max())
-              + ". Use '"
-              + toString().replace("32", "64")
-              + "'");
+      throw SketchException.of(
+          "the format '%s' holds ids from 0 to 4294967295, but the bitmap has %s. Use '%s'",
+          this, all.min() < 0 ? all.min() : all.max(), toString().replace("32", "64"));
     }
     if (this == DORIS || this == STARROCKS) {
       return DorisBitmap.write(ids);

@@ -8,6 +8,7 @@ import io.sketchcube.format.LittleEndian;
 import io.sketchcube.format.Slice;
 import io.sketchcube.hash.HashScheme;
 import io.sketchcube.hll.Hll;
+import io.sketchcube.hll.HllParts;
 import java.util.Arrays;
 import java.util.stream.IntStream;
 
@@ -65,17 +66,15 @@ final class DataSketchesHll {
       Hll sketch = new Hll(Math.max(Hll.MIN_PRECISION, Math.min(lgK, Hll.MAX_PRECISION)), hash);
       long count = mode == LIST ? countOrBase : input.number(4);
       for (int coupon : coupons(input, count, compact ? count : 1L << lgSlots)) {
-        sketch.addToken(Integer.rotateLeft(coupon, RANK_BITS));
+        HllParts.addToken(sketch, Integer.rotateLeft(coupon, RANK_BITS));
       }
       return sketch;
     }
     if (lgK < Hll.MIN_PRECISION) {
-      throw new SketchException(
-          "this sketch has lgConfigK "
-              + lgK
-              + ", and the lowest precision is "
-              + Hll.MIN_PRECISION
-              + ". Rebuild it from its values");
+      throw SketchException.of(
+          "this sketch has lgConfigK %s, and the lowest precision is %s. Rebuild it from its"
+              + " values",
+          lgK, Hll.MIN_PRECISION);
     }
     input.skip(28); // The running estimate, the sums, and the count of registers at the base.
     long exceptions = input.number(4);
@@ -85,10 +84,10 @@ final class DataSketchesHll {
     if (width == HLL_6) {
       byte[] registers = SixBits.unpack(input, 1 << lgK);
       input.skip(1);
-      return Hll.ofRegisters(hash, registers);
+      return HllParts.ofRegisters(hash, registers);
     }
     long slots = compact ? exceptions : 1L << (exceptions > 0 ? lgSlots : LG_EXCEPTION_SLOTS[lgK]);
-    return Hll.ofRegisters(hash, readNibbles(input, lgK, countOrBase, exceptions, slots));
+    return HllParts.ofRegisters(hash, readNibbles(input, lgK, countOrBase, exceptions, slots));
   }
 
   private static byte[] readNibbles(Input input, int lgK, int base, long exceptions, long slots) {
@@ -131,14 +130,14 @@ final class DataSketchesHll {
 
   static byte[] write(Hll sketch) {
     int lgK = sketch.precision();
-    if (sketch.hasTokens()) {
-      int[] tokens = sketch.tokens();
+    if (HllParts.hasTokens(sketch)) {
+      int[] tokens = HllParts.tokens(sketch);
       // A set holds this many coupons before DataSketches itself turns it into registers.
       if (tokens.length <= 3 << (lgK - 5)) {
         return writeCoupons(lgK, tokens);
       }
     }
-    int[] histogram = sketch.histogram();
+    int[] histogram = HllParts.histogram(sketch);
     double[] sums = new double[2];
     for (int rank = 0; rank < histogram.length; rank++) {
       sums[rank / 32] += Math.scalb((double) histogram[rank], -rank);
@@ -149,7 +148,7 @@ final class DataSketchesHll {
         .number(8, Double.doubleToLongBits(sums[1]))
         .number(4, histogram[0])
         .number(4, 0)
-        .followedBy(Slice.of(sketch.registers()));
+        .followedBy(Slice.of(HllParts.registers(sketch)));
   }
 
   private static byte[] writeCoupons(int lgK, int[] tokens) {

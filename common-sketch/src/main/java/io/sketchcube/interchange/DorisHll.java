@@ -6,6 +6,7 @@ import static io.sketchcube.interchange.RedisHll.REGISTERS;
 import io.sketchcube.format.Slice;
 import io.sketchcube.hash.HashScheme;
 import io.sketchcube.hll.Hll;
+import io.sketchcube.hll.HllParts;
 
 /** The HLL of Doris and StarRocks: a type byte, then hashes, register entries or all registers. */
 final class DorisHll {
@@ -25,7 +26,7 @@ final class DorisHll {
     Hll sketch = new Hll(PRECISION);
     if (type == EXPLICIT) {
       for (int left = input.u8(); left > 0; left--) {
-        sketch.addToken(HashScheme.redisToken(input.number(8)));
+        HllParts.addToken(sketch, HashScheme.redisToken(input.number(8)));
       }
     } else if (type == SPARSE) {
       RegisterLists.readEntries(input, input.number(4), 2, sketch);
@@ -37,9 +38,11 @@ final class DorisHll {
 
   /** Never the explicit form, which needs whole hashes where tokens keep only part. */
   static byte[] write(Hll sketch) {
-    int used = sketch.usedRegisters();
+    int used = HllParts.usedRegisters(sketch);
     if (used > MAX_SPARSE) {
-      return new Output().u8(FULL).followedBy(new Slice().set(sketch.registers(), 0, REGISTERS));
+      return new Output()
+          .u8(FULL)
+          .followedBy(new Slice().set(HllParts.registers(sketch), 0, REGISTERS));
     }
     return used == 0
         ? new byte[] {EMPTY}

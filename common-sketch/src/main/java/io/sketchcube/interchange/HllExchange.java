@@ -3,6 +3,7 @@ package io.sketchcube.interchange;
 import io.sketchcube.SketchException;
 import io.sketchcube.hash.HashScheme;
 import io.sketchcube.hll.Hll;
+import io.sketchcube.hll.HllParts;
 import java.util.Arrays;
 
 /**
@@ -62,7 +63,7 @@ public enum HllExchange {
       return sketch;
     }
     Input input = new Input(bytes, toString());
-    Hll sketch = KylinHll.read(input, Hll.checkPrecision(precision));
+    Hll sketch = KylinHll.read(input, HllParts.checkPrecision(precision));
     input.end();
     return sketch;
   }
@@ -73,17 +74,10 @@ public enum HllExchange {
       sketch = new Hll(Hll.DEFAULT_PRECISION, hash);
     }
     if (sketch.hash() != hash) {
-      throw new SketchException(
-          "this sketch has the hash '"
-              + sketch.hash()
-              + "', but the format '"
-              + this
-              + "' has '"
-              + hash
-              + "', so a union there would count shared values twice. Build it with hll_build(x, p,"
-              + " '"
-              + hash
-              + "')");
+      throw SketchException.of(
+          "this sketch has the hash '%s', but the format '%s' has '%s', so a union there would"
+              + " count shared values twice. Build it with hll_build(x, p, '%s')",
+          sketch.hash(), this, hash, hash);
     }
     if (hash == HashScheme.REDIS) {
       return this == REDIS
@@ -98,17 +92,15 @@ public enum HllExchange {
       return sketch;
     }
     Hll converted = new Hll(RedisHll.PRECISION);
-    if (sketch.hasTokens()) {
-      Arrays.stream(sketch.tokens()).forEach(converted::addToken);
+    if (HllParts.hasTokens(sketch)) {
+      Arrays.stream(HllParts.tokens(sketch)).forEach(token -> HllParts.addToken(converted, token));
     } else if (sketch.precision() > RedisHll.PRECISION) {
       converted.merge(sketch);
     } else {
-      throw new SketchException(
-          "the format '"
-              + this
-              + "' has precision 14, and registers of precision "
-              + sketch.precision()
-              + " cannot be raised to it. Build the sketch with p = 14 or more");
+      throw SketchException.of(
+          "the format '%s' has precision 14, and registers of precision %s cannot be raised to it."
+              + " Build the sketch with p = 14 or more",
+          this, sketch.precision());
     }
     return converted;
   }

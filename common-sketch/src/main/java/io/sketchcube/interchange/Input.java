@@ -75,13 +75,9 @@ final class Input {
   }
 
   SketchException damaged(String fault) {
-    return new SketchException(
-        "these "
-            + bytes.length
-            + " bytes are not a whole '"
-            + format
-            + "' value: "
-            + fault
-            + ". Check the format's name, and that the value was kept as BINARY or as base64 text");
+    return SketchException.of(
+        "these %s bytes are not a whole '%s' value: %s. Check the format's name, and that the value"
+            + " was kept as BINARY or as base64 text",
+        bytes.length, format, fault);
   }
 }

@@ -3,6 +3,7 @@ package io.sketchcube.interchange;
 import io.sketchcube.format.Slice;
 import io.sketchcube.hash.HashScheme;
 import io.sketchcube.hll.Hll;
+import io.sketchcube.hll.HllParts;
 
 /** Kylin's HLL: 0 and a list of registers, or 1 and all of them. */
 final class KylinHll {
@@ -36,10 +37,10 @@ final class KylinHll {
   }
 
   static byte[] write(Hll sketch) {
-    int used = sketch.usedRegisters();
+    int used = HllParts.usedRegisters(sketch);
     int indexBytes = indexBytes(sketch.precision());
     if (5 + (indexBytes + 1) * used >= 1 << sketch.precision()) {
-      return new Output().u8(1).followedBy(Slice.of(sketch.registers()));
+      return new Output().u8(1).followedBy(Slice.of(HllParts.registers(sketch)));
     }
     Output output = new Output().u8(0);
     if (used < 0x80) {

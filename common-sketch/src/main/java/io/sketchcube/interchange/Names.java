@@ -18,12 +18,8 @@ final class Names {
         return format;
       }
     }
-    throw new SketchException(
-        "there is no "
-            + kind
-            + " format "
-            + SketchException.quote(name)
-            + ". Use one of "
-            + Arrays.toString(formats));
+    throw SketchException.of(
+        "there is no %s format %s. Use one of %s",
+        kind, SketchException.quote(name), Arrays.toString(formats));
   }
 }

@@ -5,6 +5,7 @@ import static io.sketchcube.hash.HashScheme.RANK_MASK;
 
 import io.sketchcube.hash.HashScheme;
 import io.sketchcube.hll.Hll;
+import io.sketchcube.hll.HllParts;
 import java.util.Arrays;
 
 /** Redis' HyperLogLog: a 16-byte header, then packed registers or run codes. */
@@ -31,7 +32,7 @@ final class RedisHll {
     long encoding = input.number(4);
     input.skip(8); // The cached count.
     if (encoding == DENSE) {
-      return Hll.ofRegisters(HashScheme.REDIS, SixBits.unpack(input, REGISTERS));
+      return HllParts.ofRegisters(HashScheme.REDIS, SixBits.unpack(input, REGISTERS));
     }
     input.require(encoding == SPARSE, "its encoding is unknown");
     Hll sketch = new Hll(PRECISION);
@@ -41,7 +42,7 @@ final class RedisHll {
           1 + (code >= 0x80 ? code & 3 : code >= 0x40 ? (code & 0x3F) << 8 | input.u8() : code);
       input.require(run <= REGISTERS - index, "its runs pass the last register");
       for (int i = 0; code >= 0x80 && i < run; i++) {
-        sketch.addRegister(index + i, (code >>> 2 & 31) + 1);
+        HllParts.addRegister(sketch, index + i, (code >>> 2 & 31) + 1);
       }
       index += run;
     }
@@ -49,8 +50,8 @@ final class RedisHll {
   }
 
   static byte[] write(Hll sketch) {
-    if (sketch.usedRegisters() < MAX_SPARSE_BYTES) {
-      int[] entries = sketch.registerEntries();
+    if (HllParts.usedRegisters(sketch) < MAX_SPARSE_BYTES) {
+      int[] entries = HllParts.registerEntries(sketch);
       if (Arrays.stream(entries).allMatch(entry -> (entry & RANK_MASK) <= MAX_SPARSE_RANK)) {
         Output sparse = sparse(entries);
         if (sparse.size() <= MAX_SPARSE_BYTES) {
@@ -59,7 +60,7 @@ final class RedisHll {
       }
     }
     byte[] bytes = Arrays.copyOf(header(DENSE).toBytes(), HEADER_BYTES + REGISTERS / 4 * 3);
-    SixBits.pack(sketch.registers(), bytes, HEADER_BYTES);
+    SixBits.pack(HllParts.registers(sketch), bytes, HEADER_BYTES);
     return bytes;
   }
 

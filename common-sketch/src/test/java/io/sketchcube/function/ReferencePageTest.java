@@ -7,7 +7,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import org.junit.jupiter.api.Test;
@@ -16,8 +15,7 @@ import org.junit.jupiter.api.Test;
 class ReferencePageTest {
   @Test
   void thePageIsCurrent() throws IOException {
-    List<SqlFunction> functions = new ArrayList<>(Catalog.all());
-    functions.addAll(Catalog.sparkOnly());
+    List<SqlFunction> functions = Catalog.inSpark();
     StringBuilder page =
         new StringBuilder(
             """

@@ -100,7 +100,7 @@ class AccuracyTest {
     for (int index = 0; index < 1 << precision; index++) {
       int rank = 1 + Math.getExponent(count / (double) (1 << precision) / random.nextExponential());
       if (rank > 0) {
-        sketch.addRegister(index, Math.min(rank, 65 - precision));
+        HllParts.addRegister(sketch, index, Math.min(rank, 65 - precision));
       }
     }
     return sketch;

@@ -76,13 +76,13 @@ class HllTest {
   void aSketchOfThreeValuesOrRegistersTakesTensOfBytes() {
     Hll values = of(14, HashScheme.REDIS, LongStream.of(1, 2, 3));
     Hll imported = new Hll(14);
-    IntStream.of(values.registerEntries())
-        .forEach(entry -> imported.addRegister(entry >> 6, entry & 63));
+    IntStream.of(HllParts.registerEntries(values))
+        .forEach(entry -> HllParts.addRegister(imported, entry >> 6, entry & 63));
     for (Hll sketch : List.of(values, imported, Hll.fromBytes(imported.toBytes()))) {
       long heap =
           GraphLayout.parseInstance(sketch).totalSize()
               - GraphLayout.parseInstance(HashScheme.REDIS).totalSize();
-      assertThat(heap).isLessThan(100).isLessThanOrEqualTo(sketch.heapBytes());
+      assertThat(heap).isLessThan(100).isLessThanOrEqualTo(HllParts.heapBytes(sketch));
       assertThat(sketch.estimate()).isEqualTo(3);
       assertThat(sketch.toBytes().length).isLessThanOrEqualTo(20);
     }

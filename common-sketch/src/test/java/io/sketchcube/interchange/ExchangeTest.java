@@ -10,6 +10,7 @@ import io.sketchcube.bitmap.Bitmap;
 import io.sketchcube.bitmap.IdSets;
 import io.sketchcube.hash.HashScheme;
 import io.sketchcube.hll.Hll;
+import io.sketchcube.hll.HllParts;
 import java.io.ByteArrayOutputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
@@ -87,8 +88,8 @@ class ExchangeTest {
     random.longs(1 + random.nextInt(1 << random.nextInt(18))).forEach(sketch::add);
     byte[] exported = format.write(sketch);
     sketch.downsize(foreign ? precision : 14);
-    assertThat(format.read(exported, sketch.precision()).registerEntries())
-        .isEqualTo(sketch.registerEntries());
+    assertThat(HllParts.registerEntries(format.read(exported, sketch.precision())))
+        .isEqualTo(HllParts.registerEntries(sketch));
   }
 
   @Test

@@ -6,6 +6,7 @@ import io.sketchcube.Vectors;
 import io.sketchcube.bitmap.Bitmap;
 import io.sketchcube.hash.HashScheme;
 import io.sketchcube.hll.Hll;
+import io.sketchcube.hll.HllParts;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.Base64;
@@ -91,7 +92,7 @@ class VectorsTest {
       LongStream.rangeClosed(1, Long.parseLong(row[1])).forEach(built::add);
       Hll imported =
           HllExchange.REDIS.read(Files.readAllBytes(Vectors.file("redis-generated/" + row[0])));
-      assertThat(imported.registerEntries()).isEqualTo(built.registerEntries());
+      assertThat(HllParts.registerEntries(imported)).isEqualTo(HllParts.registerEntries(built));
       assertThat(imported.estimate()).isEqualTo(Long.parseLong(row[4]));
     }
   }

@@ -2,6 +2,7 @@ package io.sketchcube.spark;
 
 import io.sketchcube.bitmap.BitmapBuilder;
 import io.sketchcube.hll.Hll;
+import io.sketchcube.hll.HllParts;
 import java.io.IOException;
 import java.io.ObjectInputStream;
 import java.io.ObjectOutputStream;
@@ -21,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  *     .agg(SketchAggregators.<Visit>hllOfLongs(Visit::getUser, 14).toColumn());
  * }</pre>
  *
- * <p>Spark runs every typed aggregator in its own operator. With many groups, the {@link
+ * <p>Spark runs every typed aggregator in its own operator. With many groups, the {@code
  * SketchFunctions} are several times faster.
  */
 public final class SketchAggregators {
@@ -30,13 +31,15 @@ public final class SketchAggregators {
   /** {@code hll_build(value, precision)} over an integer of each record. */
   public static <T> Aggregator<T, Buffer, byte[]> hllOfLongs(
       MapFunction<T, @Nullable Long> value, int precision) {
-    return new Typed<>(value, Hll.checkPrecision(precision), (buffer, v) -> buffer.hll().add(v));
+    return new Typed<>(
+        value, HllParts.checkPrecision(precision), (buffer, v) -> buffer.hll().add(v));
   }
 
   /** {@code hll_build(value, precision)} over a string of each record. */
   public static <T> Aggregator<T, Buffer, byte[]> hllOfStrings(
       MapFunction<T, @Nullable String> value, int precision) {
-    return new Typed<>(value, Hll.checkPrecision(precision), (buffer, v) -> buffer.hll().add(v));
+    return new Typed<>(
+        value, HllParts.checkPrecision(precision), (buffer, v) -> buffer.hll().add(v));
   }
 
   /** {@code hll_union(sketch)} over a stored HLL of each record. */

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.sketchcube.hash.HashScheme;
 import io.sketchcube.hll.Hll;
+import io.sketchcube.hll.HllParts;
 import io.sketchcube.interchange.BitmapExchange;
 import io.sketchcube.interchange.HllExchange;
 import java.io.ByteArrayOutputStream;
@@ -52,15 +53,15 @@ class KylinIT {
       }
     }
     Hll imported = HllExchange.KYLIN.read(bytes(theirs), precision);
-    assertThat(imported.registerEntries()).isEqualTo(ours.registerEntries());
+    assertThat(HllParts.registerEntries(imported)).isEqualTo(HllParts.registerEntries(ours));
     HLLCounter exported = new HLLCounter(precision);
     exported.readRegisters(ByteBuffer.wrap(HllExchange.KYLIN.write(ours)));
     assertThat(exported.getCountEstimate()).isEqualTo(theirs.getCountEstimate());
 
     exported.add("later");
     imported.add("later");
-    assertThat(HllExchange.KYLIN.read(bytes(exported), precision).registerEntries())
-        .isEqualTo(imported.registerEntries());
+    assertThat(HllParts.registerEntries(HllExchange.KYLIN.read(bytes(exported), precision)))
+        .isEqualTo(HllParts.registerEntries(imported));
   }
 
   @Test

@@ -3,8 +3,9 @@ package io.sketchcube.tests;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sketchcube.spark.dictionary.SketchDictionary;
-import io.sketchcube.spark.store.DataFile;
-import io.sketchcube.spark.store.Store;
+import io.sketchcube.spark.store.catalog.Tables;
+import io.sketchcube.spark.store.log.DataFile;
+import io.sketchcube.spark.store.log.ManifestLog;
 import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
@@ -27,12 +28,12 @@ class HdfsIT {
           .startsWith("hdfs:");
 
       // Commits alone, so that many arrive at the same moment.
-      Store<DataFile> counter =
-          new Store<>(
-              TestEngine.session(),
-              new org.apache.hadoop.fs.Path(hdfs.getURI() + "/counter"),
-              DataFile.class,
-              "a counter");
+      ManifestLog<DataFile> counter =
+          new Tables(TestEngine.session())
+              .log(
+                  new org.apache.hadoop.fs.Path(hdfs.getURI() + "/counter"),
+                  DataFile.class,
+                  "a counter");
       counter.create(new DataFile());
       CompletableFuture.allOf(
               Stream.generate(

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.sketchcube.SketchException;
 import io.sketchcube.hash.HashScheme;
 import io.sketchcube.hll.Hll;
+import io.sketchcube.hll.HllParts;
 import io.sketchcube.interchange.HllExchange;
 import java.util.Arrays;
 import java.util.stream.LongStream;
@@ -38,9 +39,9 @@ class DataSketchesIT {
       for (byte[] bytes :
           Arrays.asList(theirs.toCompactByteArray(), theirs.toUpdatableByteArray())) {
         Hll imported = HllExchange.DATASKETCHES.read(bytes);
-        assertThat(imported.registerEntries())
+        assertThat(HllParts.registerEntries(imported))
             .as("%s", width)
-            .isEqualTo(expected.registerEntries());
+            .isEqualTo(HllParts.registerEntries(expected));
         assertThatThrownBy(
                 () -> HllExchange.DATASKETCHES.read(Arrays.copyOf(bytes, bytes.length - 4)))
             .isInstanceOf(SketchException.class);

@@ -8,8 +8,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.sketchcube.spark.dictionary.SketchDictionary;
-import io.sketchcube.spark.store.DataFile;
-import io.sketchcube.spark.store.Store;
+import io.sketchcube.spark.store.catalog.Tables;
+import io.sketchcube.spark.store.log.DataFile;
+import io.sketchcube.spark.store.log.ManifestLog;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -229,17 +230,11 @@ class DictionaryFaultsIT {
         new org.apache.hadoop.fs.Path("bucket://" + TestEngine.scratch() + "/d");
     SparkSession session = spark.newSession();
     session.conf().set("fs.bucket.impl", UnknownStore.class.getName());
-    Store<DataFile> store = new Store<>(session, root, DataFile.class, "the test's store");
+    ManifestLog<DataFile> store = new Tables(session).log(root, DataFile.class, "the test's store");
     assertThatThrownBy(() -> store.create(new DataFile()))
         .hasMessageContainingAll("'bucket'", "spark.sketchcube.singleWriter=true");
-    long version =
-        TestEngine.with(
-            () -> {
-              store.create(new DataFile());
-              return store.update((base, work) -> true).number;
-            },
-            "spark.sketchcube.singleWriter",
-            "true");
-    assertThat(version).isEqualTo(1);
+    session.conf().set("spark.sketchcube.singleWriter", "true");
+    store.create(new DataFile());
+    assertThat(store.update((base, work) -> true).number).isEqualTo(1);
   }
 }

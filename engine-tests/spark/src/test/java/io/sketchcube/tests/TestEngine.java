@@ -99,7 +99,7 @@ final class TestEngine {
 
   /** The name, example and example's result of each function. */
   static List<String[]> declarations() {
-    return Stream.concat(Catalog.all().stream(), Catalog.sparkOnly().stream())
+    return Catalog.inSpark().stream()
         .map(
             function ->
                 new String[] {function.name(), function.exampleQuery(), function.exampleResult()})

@@ -1,13 +1,20 @@
 package io.sketchcube.spark.cube;
 
+import io.sketchcube.spark.cube.refresh.Refresh;
+
 /** What a refresh did, in segments. */
 public final class RefreshReport {
-  int added;
-  int rebuilt;
-  int dropped;
-  int unchanged;
+  private final int added;
+  private final int rebuilt;
+  private final int dropped;
+  private final int unchanged;
 
-  RefreshReport() {}
+  RefreshReport(Refresh done) {
+    added = done.added;
+    rebuilt = done.rebuilt;
+    dropped = done.dropped;
+    unchanged = done.unchanged;
+  }
 
   /** The segments built for new partitions. */
   public int added() {

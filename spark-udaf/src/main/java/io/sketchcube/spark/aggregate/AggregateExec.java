@@ -25,7 +25,6 @@ import org.jspecify.annotations.Nullable;
 
 /** An operator whose tasks each run their rows through a {@link Table}. */
 public abstract class AggregateExec extends JavaPlan {
-  private static final String MAX_MEMORY = "spark.sketchcube.aggregate.maxMemory";
 
   private @Nullable OperatorMetrics metrics;
 
@@ -87,7 +86,7 @@ public abstract class AggregateExec extends JavaPlan {
   @Override
   public final RDD<InternalRow> doExecute() {
     Tables tables = tables();
-    long maxMemory = Setting.bytes(MAX_MEMORY, Long.MAX_VALUE);
+    long maxMemory = Setting.MAX_MEMORY.bytes(conf());
     OperatorMetrics counters = operatorMetrics();
     Map.Entry<SparkPlan, BatchSelection> scan = BatchSelection.of(child());
     if (scan != null) {

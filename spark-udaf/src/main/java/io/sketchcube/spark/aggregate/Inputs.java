@@ -8,7 +8,6 @@ import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.If;
@@ -34,7 +33,7 @@ public final class Inputs {
    * Spark drops a projection that has the ids of its input, whatever it computes.
    */
   public Attribute key(NamedExpression key) {
-    Expression value = key instanceof Alias ? ((Alias) key).child() : (Expression) key;
+    Expression value = Trees.unaliased(key);
     Expression normalized = NormalizeFloatingNumbers$.MODULE$.normalize(value);
     NamedExpression column = normalized == value ? key : Trees.alias(normalized, key.name());
     columns.put(column.exprId(), column);

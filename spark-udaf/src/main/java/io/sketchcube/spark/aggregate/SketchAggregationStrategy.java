@@ -18,7 +18,6 @@ import org.apache.spark.sql.execution.SparkStrategy;
  * partial and a final {@link SketchAggregateExec}, and a projection of its results.
  */
 public final class SketchAggregationStrategy extends SparkStrategy {
-  private static final String ENABLED = "spark.sketchcube.aggregate.enabled";
 
   @Override
   public scala.collection.immutable.List<SparkPlan> apply(LogicalPlan plan) {
@@ -29,7 +28,7 @@ public final class SketchAggregationStrategy extends SparkStrategy {
     if (parts.calls.stream().noneMatch(call -> call.aggregateFunction() instanceof SketchAggregate)
         || !parts.calls.stream().allMatch(AggregateParts::isServed)
         || !parts.keysCompareAsBytes()
-        || !Setting.flag(ENABLED, true)) {
+        || !Setting.AGGREGATE.isOn(plan.conf())) {
       return Scala.seqOf();
     }
     Inputs inputs = new Inputs();

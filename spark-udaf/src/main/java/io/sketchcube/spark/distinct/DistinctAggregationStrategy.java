@@ -32,7 +32,6 @@ import org.apache.spark.sql.execution.SparkStrategy;
  * two sides of a {@link DistinctAggregateExec}, and the adding up of their partial results.
  */
 public final class DistinctAggregationStrategy extends SparkStrategy {
-  static final String ENABLED = "spark.sketchcube.distinct.enabled";
 
   private final SparkSession spark;
 
@@ -49,7 +48,7 @@ public final class DistinctAggregationStrategy extends SparkStrategy {
     boolean hidden = calls(aggregate).stream().anyMatch(call -> DistinctCall.in(call) != null);
     if (!hidden
         && (calls(aggregate).stream().noneMatch(AggregateExpression::isDistinct)
-            || !Setting.flag(ENABLED, true))) {
+            || !Setting.DISTINCT.isOn(plan.conf()))) {
       return Scala.seqOf();
     }
     AggregateParts parts = new AggregateParts(mapCalls(aggregate, DistinctCall::hide));

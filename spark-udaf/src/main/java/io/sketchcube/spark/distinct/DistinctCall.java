@@ -2,6 +2,7 @@ package io.sketchcube.spark.distinct;
 
 import io.sketchcube.spark.interop.CaseClass;
 import io.sketchcube.spark.interop.Scala;
+import io.sketchcube.spark.interop.Setting;
 import java.util.Arrays;
 import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.AttributeReference;
@@ -141,7 +142,7 @@ public final class DistinctCall extends DeclarativeAggregate implements CaseClas
         "another planner has taken "
             + this
             + " from Sketchcube's. Set "
-            + DistinctAggregationStrategy.ENABLED
+            + Setting.DISTINCT.key
             + "=false");
   }
 

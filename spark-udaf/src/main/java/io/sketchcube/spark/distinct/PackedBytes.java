@@ -2,6 +2,7 @@ package io.sketchcube.spark.distinct;
 
 import io.sketchcube.SketchException;
 import io.sketchcube.spark.aggregate.KeyIndex;
+import io.sketchcube.spark.interop.Setting;
 import java.util.UUID;
 import org.apache.spark.unsafe.Platform;
 
@@ -80,12 +81,10 @@ final class PackedBytes {
   private void reserve(int length) {
     if (length >>> 3 >= words.length) {
       if (length > MAX_LENGTH) {
-        throw new SketchException(
-            "a value of "
-                + length
-                + " bytes is beyond the 256 MiB that the distinct operator takes. Set "
-                + DistinctAggregationStrategy.ENABLED
-                + "=false");
+        throw SketchException.of(
+            "a value of %s bytes is beyond the 256 MiB that the distinct operator takes. Set"
+                + " %s=false",
+            length, Setting.DISTINCT.key);
       }
       words = new long[(length >>> 3) + (length >>> 5) + 1];
     }

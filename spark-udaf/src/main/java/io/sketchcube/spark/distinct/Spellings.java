@@ -12,7 +12,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
-import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.ExprId;
 import org.apache.spark.sql.catalyst.expressions.Expression;
@@ -96,7 +95,7 @@ final class Spellings {
     }
     Map<ExprId, Expression> columns = new HashMap<>();
     for (NamedExpression column : Scala.<NamedExpression>list(inner.aggregateExpressions())) {
-      columns.put(column.exprId(), value(column));
+      columns.put(column.exprId(), Trees.unaliased(column));
     }
     UnaryOperator<Expression> inline =
         root ->
@@ -115,7 +114,8 @@ final class Spellings {
     }
     List<NamedExpression> outputs = new ArrayList<>();
     for (NamedExpression output : Scala.<NamedExpression>list(outer.aggregateExpressions())) {
-      Expression value = Trees.up(inline.apply(value(output)), part -> countOf(counted, part));
+      Expression value =
+          Trees.up(inline.apply(Trees.unaliased(output)), part -> countOf(counted, part));
       outputs.add(Trees.as(value, output));
     }
     return Shims.aggregate(keys, outputs, inner.child());
@@ -132,11 +132,7 @@ final class Spellings {
   }
 
   private static boolean isKey(NamedExpression column, Aggregate aggregate) {
-    return aggregate.groupingExpressions().exists(value(column)::semanticEquals);
-  }
-
-  private static Expression value(NamedExpression column) {
-    return column instanceof Alias ? ((Alias) column).child() : (Expression) column;
+    return aggregate.groupingExpressions().exists(Trees.unaliased(column)::semanticEquals);
   }
 
   /** A count of the distinct rows of some columns, for a plain count of such rows. */

@@ -30,8 +30,7 @@ import org.apache.spark.sql.execution.datasources.v2.FileTable;
 public final class TakeDistinctAggregates extends Rule<LogicalPlan> {
   @Override
   public LogicalPlan apply(LogicalPlan plan) {
-    if (!plan.containsPattern(TreePattern.AGGREGATE())
-        || !Setting.flag(DistinctAggregationStrategy.ENABLED, true)) {
+    if (!plan.containsPattern(TreePattern.AGGREGATE()) || !Setting.DISTINCT.isOn(conf())) {
       return plan;
     }
     // Spark has yet to read a correlated subquery's shape, and may merge any other with its like.

@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 public final class Calls {
   private Calls() {}
 
-  static TypeCheckResult check(String name, List<Expression> arguments) {
+  public static TypeCheckResult check(String name, List<Expression> arguments) {
     try {
       bind(name, arguments);
       return TypeCheckResult.TypeCheckSuccess$.MODULE$;

@@ -5,35 +5,77 @@ import java.util.function.ToLongFunction;
 import org.apache.spark.network.util.JavaUtils;
 import org.apache.spark.sql.internal.SQLConf;
 
-/** Reads the settings of the current session. All start with {@code spark.sketchcube.}. */
-public final class Setting {
-  private Setting() {}
+/**
+ * Every setting of Sketchcube, from which docs/settings.md is generated. They are declared in the
+ * lowest Spark module because the Java API reads them in sessions that lack the extension.
+ */
+public enum Setting {
+  DISTINCT(
+      "distinct.enabled",
+      "true",
+      "Runs [distinct counts](distinct.md), and the aggregates beside them, in our operator"),
+  AGGREGATE(
+      "aggregate.enabled",
+      "true",
+      "Runs other sketch aggregations in [their own"
+          + " operator](architecture.md#the-sketch-operator)"),
+  MAX_MEMORY(
+      "aggregate.maxMemory",
+      "none",
+      "Caps either operator's memory in one task, below what Spark would grant"),
+  REWRITE("rewrite.enabled", "true", "Answers queries from [cubes](cubes.md)"),
+  FAIL_ON_BUG(
+      "rewrite.failOnBug",
+      "false",
+      "Fails a query that meets a bug in the cube rewrite. Otherwise it is logged, and the source"
+          + " answers."),
+  RETENTION(
+      "retention",
+      "24h",
+      "How long a dictionary's or a cube's replaced files stay for running queries"),
+  SINGLE_WRITER(
+      "singleWriter",
+      "false",
+      "Declares that one job at a time writes, which [object stores and some mounts"
+          + " need](dictionaries.md#writers-and-failures)");
 
-  public static boolean flag(String key, boolean otherwise) {
-    String value = SQLConf.get().getConfString(key, String.valueOf(otherwise)).trim();
+  public final String key;
+  public final String byDefault;
+  public final String effect;
+
+  Setting(String name, String byDefault, String effect) {
+    this.key = "spark.sketchcube." + name;
+    this.byDefault = byDefault;
+    this.effect = effect;
+  }
+
+  public boolean isOn(SQLConf settings) {
+    String value = settings.getConfString(key, byDefault).trim();
     if (!value.equalsIgnoreCase("true") && !value.equalsIgnoreCase("false")) {
-      throw new SketchException(
-          key + " is " + SketchException.quote(value) + ". Set it to true or false");
+      throw invalid(value, "true or false");
     }
     return Boolean.parseBoolean(value);
   }
 
-  public static long bytes(String key, long otherwise) {
-    return parse(key, otherwise + "b", JavaUtils::byteStringAsBytes, "a size, such as 256m");
+  public long bytes(SQLConf settings) {
+    return parse(settings, JavaUtils::byteStringAsBytes, "a size, such as 256m");
   }
 
-  public static long millis(String key, String otherwise) {
-    return parse(key, otherwise, JavaUtils::timeStringAsMs, "a time, such as 12h");
+  public long millis(SQLConf settings) {
+    return parse(settings, JavaUtils::timeStringAsMs, "a time, such as 12h");
   }
 
-  private static long parse(
-      String key, String otherwise, ToLongFunction<String> parser, String expected) {
-    String value = SQLConf.get().getConfString(key, otherwise);
+  private long parse(SQLConf settings, ToLongFunction<String> parser, String expected) {
+    String value = settings.getConfString(key, byDefault);
     try {
-      return parser.applyAsLong(value);
+      return value.equals("none") ? Long.MAX_VALUE : parser.applyAsLong(value);
     } catch (NumberFormatException e) {
-      throw new SketchException(
-          key + " is " + SketchException.quote(value) + ". Set it to " + expected);
+      throw invalid(value, expected);
     }
+  }
+
+  private SketchException invalid(String value, String expected) {
+    return SketchException.of(
+        "%s is %s. Set it to %s", key, SketchException.quote(value), expected);
   }
 }

@@ -13,6 +13,7 @@ import org.apache.spark.sql.catalyst.expressions.Cast;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
+import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateFunction;
 import org.apache.spark.sql.catalyst.plans.logical.Filter;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
@@ -65,6 +66,18 @@ public final class Trees {
         original.qualifier(),
         scala.Option.apply(original.metadata()),
         Scala.seqOf());
+  }
+
+  public static Expression unaliased(NamedExpression column) {
+    return column instanceof Alias ? ((Alias) column).child() : (Expression) column;
+  }
+
+  /** An aggregate of the rows that meet the conditions. */
+  public static Expression over(
+      Expression function, boolean distinct, List<Expression> conditions) {
+    Expression filter = conditions.isEmpty() ? null : reduce(conditions, And::new);
+    return ((AggregateFunction) function)
+        .toAggregateExpression(distinct, scala.Option.apply(filter));
   }
 
   public static boolean has(Expression root, Predicate<Expression> test) {

@@ -1,17 +1,34 @@
 package io.sketchcube.spark.interop;
 
 import io.sketchcube.SketchException;
+import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import org.apache.spark.rdd.RDD;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.SparkSessionExtensions;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.TableIdentifier;
+import org.apache.spark.sql.catalyst.catalog.CatalogStorageFormat;
+import org.apache.spark.sql.catalyst.catalog.CatalogTable;
+import org.apache.spark.sql.catalyst.catalog.CatalogTableType;
 import org.apache.spark.sql.catalyst.expressions.CollationKey;
+import org.apache.spark.sql.catalyst.expressions.CommonExpressionDef;
+import org.apache.spark.sql.catalyst.expressions.CommonExpressionRef;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
+import org.apache.spark.sql.catalyst.expressions.RuntimeReplaceable;
+import org.apache.spark.sql.catalyst.expressions.With;
 import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StringType;
+import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.types.TimeType;
+import scala.Option;
 
 /** What differs between Spark versions: the side for Spark 4.1. */
 public final class Shims {
@@ -44,12 +61,82 @@ public final class Shims {
     return type instanceof TimeType;
   }
 
-  static org.apache.spark.sql.classic.SparkSession classic(SparkSession session) {
+  private static org.apache.spark.sql.classic.SparkSession classic(SparkSession session) {
     if (!(session instanceof org.apache.spark.sql.classic.SparkSession)) {
       throw new SketchException(
           "a Spark Connect client cannot install extensions. Set spark.sql.extensions on the"
               + " server");
     }
     return (org.apache.spark.sql.classic.SparkSession) session;
+  }
+
+  public static Dataset<Row> frame(SparkSession session, LogicalPlan plan) {
+    return org.apache.spark.sql.classic.Dataset.ofRows(classic(session), plan);
+  }
+
+  public static Dataset<Row> frame(SparkSession session, RDD<InternalRow> rows, StructType schema) {
+    return classic(session).internalCreateDataFrame(rows, schema, false);
+  }
+
+  /** Spells out a function that names its repeated arguments, as BETWEEN and NULLIF do. */
+  public static Expression spellOut(Expression value) {
+    if (!(value instanceof RuntimeReplaceable
+        && ((RuntimeReplaceable) value).replacement() instanceof With)) {
+      return value;
+    }
+    With with = (With) ((RuntimeReplaceable) value).replacement();
+    Map<Object, Expression> named = new HashMap<>();
+    Scala.<CommonExpressionDef>list(with.defs())
+        .forEach(common -> named.put(common.id(), common.child()));
+    return Trees.up(
+        with.child(),
+        part ->
+            part instanceof CommonExpressionRef
+                ? named.getOrDefault(((CommonExpressionRef) part).id(), part)
+                : part);
+  }
+
+  public static SparkSession cloneSession(SparkSession session) {
+    return classic(session).cloneSession();
+  }
+
+  /** Plans again the cached queries that have a node. */
+  public static void recache(SparkSession session, LogicalPlan node) {
+    session.sharedState().cacheManager().recacheByPlan(classic(session), node);
+  }
+
+  /** Drops the cached queries that have a node. */
+  public static void uncache(SparkSession session, LogicalPlan node) {
+    session.sharedState().cacheManager().uncacheQuery(classic(session), node, true, false);
+  }
+
+  public static CatalogTable externalParquetTable(
+      TableIdentifier name,
+      CatalogStorageFormat storage,
+      StructType schema,
+      List<String> partitionColumns,
+      Map<String, String> properties) {
+    return new CatalogTable(
+        name,
+        CatalogTableType.EXTERNAL(),
+        storage,
+        schema,
+        Option.apply("parquet"),
+        Scala.seq(partitionColumns),
+        Option.empty(),
+        "",
+        System.currentTimeMillis(),
+        -1,
+        "",
+        Scala.scalaMap(properties),
+        Option.empty(),
+        Option.empty(),
+        Option.empty(),
+        Option.empty(),
+        Scala.seqOf(),
+        !partitionColumns.isEmpty(),
+        true,
+        Scala.scalaMap(Collections.emptyMap()),
+        Option.empty());
   }
 }

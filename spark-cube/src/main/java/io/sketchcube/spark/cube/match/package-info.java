@@ -1,0 +1,2 @@
+/** Internal: whether a definition serves a query's shape. It touches no session and no storage. */
+package io.sketchcube.spark.cube.match;

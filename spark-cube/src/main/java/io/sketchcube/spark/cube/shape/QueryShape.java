@@ -1,0 +1,82 @@
+package io.sketchcube.spark.cube.shape;
+
+import static java.util.stream.Collectors.toList;
+
+import io.sketchcube.spark.interop.Trees;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.ExprId;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.NamedExpression;
+import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+
+/**
+ * An aggregation as one table, conditions on its rows, keys and calls, all in terms of the table's
+ * own columns. Definitions and queries are both read this way, and so can be compared.
+ */
+public final class QueryShape {
+  public final Aggregate aggregate;
+  public final LogicalPlan relation;
+  public final List<Expression> conditions = new ArrayList<>();
+
+  /** The grouping keys. With grouping sets, they read the {@link #setColumns}. */
+  public final List<Expression> keys = new ArrayList<>();
+
+  public final List<AggregateCall> calls = new ArrayList<>();
+
+  /** The columns that ROLLUP and its kin add, and their values in each set. Otherwise empty. */
+  public final List<Attribute> setColumns = new ArrayList<>();
+
+  public final List<List<Expression>> sets = new ArrayList<>();
+
+  /** The outputs, with a placeholder for each key and then for each call. */
+  final List<NamedExpression> outputs = new ArrayList<>();
+
+  final List<Attribute> placeholders = new ArrayList<>();
+
+  QueryShape(Aggregate aggregate, LogicalPlan relation) {
+    this.aggregate = aggregate;
+    this.relation = relation;
+  }
+
+  /** The outputs, given what computes each key and then each call. */
+  public List<NamedExpression> outputs(List<Expression> keysAndCalls) {
+    return outputs.stream()
+        .map(output -> (NamedExpression) replace((Expression) output, placeholders, keysAndCalls))
+        .collect(toList());
+  }
+
+  /** For each grouping set, the value of a key, in which a key that the set leaves out is NULL. */
+  public List<Expression> inEachSet(Expression key) {
+    return sets.isEmpty()
+        ? Collections.singletonList(key)
+        : sets.stream().map(set -> replace(key, setColumns, set)).collect(toList());
+  }
+
+  private static Expression replace(
+      Expression root, List<Attribute> columns, List<Expression> values) {
+    List<ExprId> ids = columns.stream().map(Attribute::exprId).collect(toList());
+    return Trees.up(
+        root,
+        part -> {
+          int at = part instanceof Attribute ? ids.indexOf(((Attribute) part).exprId()) : -1;
+          return at < 0 ? part : values.get(at);
+        });
+  }
+
+  /** What the groups are formed from: the keys, and the values of the grouping sets. */
+  public Stream<Expression> grouping() {
+    return Stream.concat(sets.stream().flatMap(List::stream), keys.stream());
+  }
+
+  /** Everything that the aggregation computes from a row. */
+  public Stream<Expression> expressions() {
+    return Stream.concat(
+        Stream.concat(conditions.stream(), grouping()),
+        calls.stream().flatMap(AggregateCall::expressions));
+  }
+}

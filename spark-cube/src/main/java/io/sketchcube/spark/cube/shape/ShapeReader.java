@@ -1,0 +1,110 @@
+package io.sketchcube.spark.cube.shape;
+
+import static java.util.stream.Collectors.toList;
+
+import io.sketchcube.spark.interop.Scala;
+import io.sketchcube.spark.interop.Trees;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.ExprId;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.NamedExpression;
+import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
+import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
+import org.apache.spark.sql.catalyst.plans.logical.CTERelationDef;
+import org.apache.spark.sql.catalyst.plans.logical.CTERelationRef;
+import org.apache.spark.sql.catalyst.plans.logical.Expand;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the aggregations of one analyzed plan as {@link QueryShape}s. */
+public final class ShapeReader {
+  private final Map<Long, LogicalPlan> commonTables = new HashMap<>();
+  private final Set<ExprId> testedAbove;
+  private final boolean ansi;
+
+  public ShapeReader(LogicalPlan plan, boolean ansi) {
+    Trees.collect(plan, CTERelationDef.class)
+        .forEach(table -> commonTables.put(table.id(), table.child()));
+    this.testedAbove = SignedZeros.tested(plan);
+    this.ansi = ansi;
+  }
+
+  /** The leaves beneath an aggregation, but not those beneath another. */
+  public List<LogicalPlan> tablesOf(Aggregate aggregate) {
+    List<LogicalPlan> tables = new ArrayList<>();
+    addTables(aggregate.child(), new HashMap<>(commonTables), tables);
+    return tables;
+  }
+
+  private static void addTables(
+      LogicalPlan node, Map<Long, LogicalPlan> unread, List<LogicalPlan> tables) {
+    LogicalPlan common =
+        node instanceof CTERelationRef ? unread.remove(((CTERelationRef) node).cteId()) : null;
+    if (common != null) {
+      addTables(common, unread, tables);
+    } else if (node.children().isEmpty()) {
+      tables.add(node);
+    } else if (!(node instanceof Aggregate)) {
+      Scala.<LogicalPlan>list(node.children()).forEach(child -> addTables(child, unread, tables));
+    }
+  }
+
+  /** Reads an aggregation, if {@code onto} is given in terms of that other scan of its table. */
+  public Outcome<QueryShape> read(Aggregate aggregate, @Nullable LogicalPlan onto) {
+    Outcome.Objections objections = new Outcome.Objections();
+    Inliner inliner = new Inliner(commonTables, onto, objections);
+    Expand expand = aggregate.child() instanceof Expand ? (Expand) aggregate.child() : null;
+    QueryShape shape =
+        new QueryShape(
+            aggregate, inliner.flatten(expand == null ? aggregate.child() : expand.child()));
+    shape.conditions.addAll(inliner.conditions);
+    if (expand != null) {
+      readSets(expand, inliner, shape);
+    }
+    for (Expression key : Scala.<Expression>list(aggregate.groupingExpressions())) {
+      shape.keys.add(inliner.inline(key));
+      shape.placeholders.add(Trees.attribute("key", key.dataType(), key.nullable()));
+    }
+    for (NamedExpression output : Scala.<NamedExpression>list(aggregate.aggregateExpressions())) {
+      shape.outputs.add(Trees.as(readOutput(Trees.unaliased(output), inliner, shape), output));
+    }
+    SignedZeros.checkKeys(aggregate, testedAbove, objections);
+    return objections.or(shape);
+  }
+
+  private static void readSets(Expand expand, Inliner inliner, QueryShape shape) {
+    List<Attribute> output = Scala.list(expand.output());
+    output.stream()
+        .filter(column -> !expand.child().outputSet().contains(column))
+        .forEach(shape.setColumns::add);
+    for (scala.collection.Seq<Expression> row : Scala.list(expand.projections())) {
+      shape.sets.add(
+          shape.setColumns.stream()
+              .map(column -> inliner.inline(row.apply(output.indexOf(column))))
+              .collect(toList()));
+    }
+  }
+
+  private Expression readOutput(Expression value, Inliner inliner, QueryShape shape) {
+    if (value instanceof AggregateExpression) {
+      shape.calls.add(new AggregateCall((AggregateExpression) value, inliner::inline, ansi));
+      shape.placeholders.add(Trees.attribute("call", value.dataType(), value.nullable()));
+      return shape.placeholders.get(shape.placeholders.size() - 1);
+    }
+    int key = shape.aggregate.groupingExpressions().indexWhere(value::semanticEquals);
+    if (key >= 0) {
+      return shape.keys.get(key).references().isEmpty()
+          ? shape.keys.get(key)
+          : shape.placeholders.get(key);
+    }
+    if (value instanceof Attribute || Inliner.isCorrelated(value)) {
+      inliner.objections.add(Reason.SHAPE, "%s is neither grouped nor aggregated", value);
+    }
+    return inliner.inPlaceOf(value, value.mapChildren(part -> readOutput(part, inliner, shape)));
+  }
+}

@@ -1,0 +1,81 @@
+package io.sketchcube.spark.cube.state;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toList;
+
+import io.sketchcube.spark.cube.source.Source;
+import io.sketchcube.spark.store.log.ManifestLog;
+import java.lang.ref.SoftReference;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.Path;
+
+/** A cube's manifest and what follows from it alone, which queries of one version share. */
+public final class CubeVersion {
+  public final CubeManifest manifest;
+  final ManifestLog.Version<CubeManifest> logged;
+  private final Path data;
+  private final Map<Long, CubeManifest.Segment> segments = new HashMap<>();
+  private final Map<Integer, Map<Long, List<FileStatus>>> located = new ConcurrentHashMap<>();
+
+  public CubeVersion(ManifestLog<CubeManifest> log, ManifestLog.Version<CubeManifest> logged) {
+    this.logged = logged;
+    this.manifest = logged.manifest;
+    this.data = log.data(".");
+    manifest.segments.forEach(segment -> segments.put(segment.id, segment));
+  }
+
+  /** The stored segments that were built from exactly the files that the source has now. */
+  public List<CubeManifest.Segment> matching(Source.State source) {
+    List<CubeManifest.Segment> matching = new ArrayList<>();
+    source.segments().keySet().stream()
+        .map(segments::get)
+        .filter(Objects::nonNull)
+        .forEach(matching::add);
+    matching.removeIf(segment -> !segment.builtFrom(source.segments().get(segment.id)));
+    return matching;
+  }
+
+  /** By segment, a cuboid's files, for some of this version's own segments. */
+  Map<Long, List<FileStatus>> files(List<CubeManifest.Segment> chosen, int cuboid) {
+    Map<Long, List<FileStatus>> all =
+        located.computeIfAbsent(cuboid, key -> locate(manifest.segments, cuboid));
+    Map<Long, List<FileStatus>> files = new TreeMap<>();
+    chosen.forEach(segment -> files.put(segment.id, requireNonNull(all.get(segment.id))));
+    return files;
+  }
+
+  /** The same for any segments. */
+  public Map<Long, List<FileStatus>> locate(List<CubeManifest.Segment> chosen, int cuboid) {
+    Map<Long, List<FileStatus>> files = new TreeMap<>();
+    for (CubeManifest.Segment segment : chosen) {
+      Path folder = new Path(data, segment.folder(cuboid));
+      files.put(
+          segment.id,
+          segment.files.get(cuboid).stream().map(file -> file.in(folder)).collect(toList()));
+    }
+    return files;
+  }
+
+  /** The version that was last read of each cube, for as long as memory allows. */
+  public static final class Cache {
+    private final Map<Path, SoftReference<CubeVersion>> known = new ConcurrentHashMap<>();
+
+    public CubeVersion latest(ManifestLog<CubeManifest> log) {
+      SoftReference<CubeVersion> held = known.get(log.root);
+      CubeVersion version = held == null ? null : held.get();
+      if (version == null || !log.isLatest(version.logged)) {
+        version = new CubeVersion(log, log.latest());
+        known.values().removeIf(other -> other.get() == null);
+        known.put(log.root, new SoftReference<>(version));
+      }
+      return version;
+    }
+  }
+}

@@ -1,0 +1,209 @@
+package io.sketchcube.spark.cube.state;
+
+import static java.util.stream.Collectors.toList;
+
+import io.sketchcube.SketchException;
+import io.sketchcube.spark.cube.definition.Definition;
+import io.sketchcube.spark.cube.shape.Outcome;
+import io.sketchcube.spark.cube.source.Source;
+import io.sketchcube.spark.dictionary.numbering.StoredDictionary;
+import io.sketchcube.spark.interop.Scala;
+import io.sketchcube.spark.interop.Trees;
+import io.sketchcube.spark.store.catalog.CachedQueries;
+import io.sketchcube.spark.store.catalog.Name;
+import io.sketchcube.spark.store.catalog.Rights;
+import io.sketchcube.spark.store.catalog.Tables;
+import io.sketchcube.spark.store.log.Digest;
+import io.sketchcube.spark.store.log.ManifestLog;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.BiFunction;
+import java.util.stream.Stream;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.catalog.CatalogTable;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.AttributeSet;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.jspecify.annotations.Nullable;
+
+/** A cube's log and catalog entries, as one session finds, publishes and drops them. */
+public final class StoredCube {
+  public final SparkSession spark;
+  public final Name name;
+  public final ManifestLog<CubeManifest> log;
+  final String id;
+
+  private StoredCube(SparkSession spark, Name name, String id, Path root) {
+    this.spark = spark;
+    this.name = name;
+    this.id = id;
+    this.log = new Tables(spark).log(root, CubeManifest.class, "the cube " + name);
+  }
+
+  /** A cube that has nothing stored until {@link #create}. */
+  public static StoredCube unsaved(SparkSession spark, Name name) {
+    String id = Digest.of(UUID.randomUUID().toString()).substring(0, 16);
+    return new StoredCube(spark, name, id, new Tables(spark).newRoot(name, id));
+  }
+
+  public static Optional<StoredCube> find(SparkSession spark, Name name) {
+    return Optional.ofNullable(new Tables(spark).find(name))
+        .filter(table -> Tables.property(table, CuboidTables.CUBE_PROPERTY) != null)
+        .map(table -> of(spark, table));
+  }
+
+  public static StoredCube open(SparkSession spark, Name name) {
+    return find(spark, name).orElseThrow(() -> missing(name));
+  }
+
+  public static SketchException missing(Name name) {
+    return SketchException.of(
+        "there is no cube %s. SHOW SKETCH CUBES lists those of the current database", name);
+  }
+
+  public static Stream<StoredCube> all(SparkSession spark, String database) {
+    return new Tables(spark)
+        .withProperty(database, CuboidTables.CUBE_PROPERTY).stream().map(table -> of(spark, table));
+  }
+
+  private static StoredCube of(SparkSession spark, CatalogTable table) {
+    String id = table.properties().apply(CuboidTables.CUBE_PROPERTY);
+    return new StoredCube(
+        spark, Name.of(table.identifier()), id, new Path(table.location()).getParent().getParent());
+  }
+
+  /** What is left of the cubes of a name whose finest table was dropped as a table, not renamed. */
+  public static Stream<StoredCube> orphans(SparkSession spark, Name name) {
+    return new Tables(spark)
+        .roots(name).entrySet().stream()
+            .map(root -> new StoredCube(spark, name, root.getKey(), root.getValue()))
+            .filter(cube -> cube.log.folders.list(cube.log.root).containsKey(CuboidTables.FOLDER))
+            .filter(
+                cube ->
+                    !cube.tables().hasFinest()
+                        && !cube.mark().filter(SourceMark::isSetOtherwise).isPresent());
+  }
+
+  private CuboidTables tables() {
+    return new CuboidTables(spark, name, id, log);
+  }
+
+  /** Reads a manifest's query in this session, if {@code onto} is given in terms of that scan. */
+  public <T> Outcome<T> read(
+      CubeManifest manifest, @Nullable LogicalPlan onto, BiFunction<Definition, Source, T> use) {
+    boolean ansi = spark.sessionState().conf().ansiEnabled();
+    return DefiningQuery.analyze(spark, manifest)
+        .then(query -> Definition.of(name, query, manifest.options, ansi, onto))
+        .then(
+            definition ->
+                Source.of(spark, definition.relation).map(source -> use.apply(definition, source)));
+  }
+
+  /** The result of a step that a statement cannot do without. */
+  public <T> T require(String verb, Outcome<T> step) {
+    if (step.isDeclined()) {
+      throw cannot(verb, step.explanation());
+    }
+    return step.get();
+  }
+
+  public SketchException cannot(String verb, String reason) {
+    return SketchException.of("cannot %s the cube %s: %s", verb, name, reason);
+  }
+
+  /** Requires the right to read some columns as they are stored, since all users share a cube. */
+  public void requireRead(
+      String verb, Source source, LogicalPlan relation, Stream<Expression> values) {
+    AttributeSet read = AttributeSet.apply(Scala.<Expression>seq(values.collect(toList())));
+    List<Attribute> columns = Scala.list(read.intersect(relation.outputSet()));
+    Rights rights = new Rights(spark);
+    if (!rights.seesAll(() -> Trees.select(columns, relation), 0)
+        || !rights.analyzesAsStored(source.identity())) {
+      throw cannot(verb, "a row filter or a mask hides part of the source from you");
+    }
+  }
+
+  /**
+   * Requires the right to read the source's columns that the cube has. Where those cannot be told,
+   * it requires all of the source, or else the cube's own table.
+   */
+  public void requireVisible() {
+    Rights rights = new Rights(spark);
+    Optional<CubeManifest> manifest = manifestIfWhole();
+    BiFunction<Definition, Source, Runnable> check =
+        (definition, source) ->
+            () -> requireRead("read", source, definition.relation, definition.expressions());
+    if (!manifest.isPresent()
+        || !rights.allows(() -> require("read", read(manifest.get(), null, check)).run())) {
+      Optional<Name> source = manifest.map(whole -> Name.stored(whole.source));
+      rights.require(
+          "SELECT * FROM "
+              + source.filter(table -> new Tables(spark).find(table) != null).orElse(name).sql());
+    }
+  }
+
+  /** Stores the first version. If that fails, nothing is left. */
+  public void create(CubeManifest manifest) {
+    log.create(manifest);
+    try {
+      tables().create(manifest, 0);
+      publish(manifest);
+    } catch (Exception e) {
+      discard();
+      throw e;
+    }
+  }
+
+  /** Makes the catalog show a version. */
+  public void publish(CubeManifest manifest) {
+    createDictionaries(manifest);
+    tables().publish(manifest);
+    new SourceMark(this, manifest).set();
+  }
+
+  public void createDictionaries(CubeManifest manifest) {
+    manifest.ownDictionaries.forEach(
+        own -> StoredDictionary.createIfMissing(spark, Name.stored(own), id));
+  }
+
+  public void drop() {
+    ownDictionaries().forEach(StoredDictionary::requireDrop);
+    mark().filter(SourceMark::isSet).ifPresent(SourceMark::requireUnset);
+    tables().requireDrop();
+    discard();
+  }
+
+  private void discard() {
+    ownDictionaries().forEach(StoredDictionary::discard);
+    mark().filter(SourceMark::isSet).ifPresent(SourceMark::unset);
+    tables().drop();
+    renewCachedQueries();
+    log.destroy(id);
+  }
+
+  /** A cached query keeps its plan, and would look for files that are about to be deleted. */
+  public void renewCachedQueries() {
+    new CachedQueries(spark, query -> SourceMark.cubesIn(query).anyMatch(name.toString()::equals))
+        .renew();
+  }
+
+  private Stream<StoredDictionary> ownDictionaries() {
+    return StoredDictionary.all(spark, name.database)
+        .filter(dictionary -> dictionary.owner.equals(id));
+  }
+
+  private Optional<SourceMark> mark() {
+    return manifestIfWhole().map(manifest -> new SourceMark(this, manifest));
+  }
+
+  private Optional<CubeManifest> manifestIfWhole() {
+    try {
+      return Optional.of(log.latest().manifest);
+    } catch (SketchException damaged) {
+      return Optional.empty();
+    }
+  }
+}

@@ -1,2 +1,0 @@
-/** Internal: answers aggregations over a table from its cubes, where that is provably right. */
-package io.sketchcube.spark.rewrite;

@@ -1,0 +1,75 @@
+package io.sketchcube.spark.dictionary.lookup;
+
+import io.sketchcube.spark.interop.InterpretedExpression;
+import io.sketchcube.spark.interop.Scala;
+import io.sketchcube.spark.interop.Trees;
+import io.sketchcube.spark.store.catalog.Name;
+import java.util.Arrays;
+import java.util.List;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.unsafe.types.UTF8String;
+import org.jspecify.annotations.Nullable;
+
+/** Internal: a dictionary function as a true scalar, which asks a {@link LocalIndex} row by row. */
+public final class IndexedLookup extends InterpretedExpression {
+  private final String function;
+  private final Name dictionary;
+  private final KeyFiles files;
+  private transient volatile @Nullable LocalIndex index;
+
+  public IndexedLookup(
+      String function, Name dictionary, KeyFiles files, scala.collection.Seq<Expression> children) {
+    super(children);
+    this.function = function;
+    this.dictionary = dictionary;
+    this.files = files;
+  }
+
+  @Override
+  public @Nullable Object apply(Object probe) {
+    LocalIndex known = index;
+    if (known == null) {
+      known = LocalIndex.of(files, decodes(), child() instanceof Literal ? probe : null);
+      index = known;
+    }
+    Object found = decodes() ? known.keyOf((Long) probe) : known.idOf((UTF8String) probe);
+    if (found != null || function.equals(DictionaryLookup.TRY_ENCODE)) {
+      return found;
+    }
+    return DictionaryLookup.miss(function, dictionary, Trees.literal(probe))
+        .eval(InternalRow.empty());
+  }
+
+  private boolean decodes() {
+    return function.equals(DictionaryLookup.DECODE);
+  }
+
+  @Override
+  public List<Object> fields() {
+    return Arrays.asList(function, dictionary, files, children());
+  }
+
+  @Override
+  protected Expression withChildren(scala.collection.Seq<Expression> newChildren) {
+    return new IndexedLookup(function, dictionary, files, newChildren);
+  }
+
+  @Override
+  public String prettyName() {
+    return function;
+  }
+
+  @Override
+  public scala.collection.Iterator<Object> stringArgs() {
+    return Scala.<Object>seqOf(dictionary, child()).iterator();
+  }
+
+  @Override
+  public DataType dataType() {
+    return decodes() ? DataTypes.StringType : DataTypes.LongType;
+  }
+}

@@ -1,0 +1,84 @@
+package io.sketchcube.spark.dictionary.lookup;
+
+import java.io.IOException;
+import java.io.Serializable;
+import java.util.List;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.Path;
+import org.apache.parquet.example.data.Group;
+import org.apache.parquet.filter2.compat.FilterCompat;
+import org.apache.parquet.filter2.predicate.FilterApi;
+import org.apache.parquet.hadoop.ParquetReader;
+import org.apache.parquet.hadoop.example.GroupReadSupport;
+import org.apache.parquet.io.api.Binary;
+import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.broadcast.Broadcast;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.unsafe.types.UTF8String;
+import org.apache.spark.util.SerializableConfiguration;
+import org.jspecify.annotations.Nullable;
+
+/** Internal: the files of a {@link Snapshot}, in a form that a task can read by itself. */
+final class KeyFiles implements Serializable {
+  private static final String KEY = "dict_key";
+  private static final String ID = "dict_id";
+
+  /** Takes a dictionary's entries. */
+  interface Sink {
+    void add(long id, byte[] key) throws IOException;
+  }
+
+  final long space;
+  final long size;
+  private final List<String> paths;
+  private final Broadcast<SerializableConfiguration> hadoop;
+
+  KeyFiles(SparkSession spark, Snapshot version) {
+    space = version.space();
+    size = version.size();
+    paths = version.paths();
+    hadoop =
+        JavaSparkContext.fromSparkContext(spark.sparkContext())
+            .broadcast(new SerializableConfiguration(spark.sessionState().newHadoopConf()));
+  }
+
+  /** Reads all entries, or only that of the given key or id. */
+  void read(@Nullable Object only, Sink sink) throws IOException {
+    Configuration settings = new Configuration(hadoop.value().value());
+    for (String path : paths) {
+      try (ParquetReader<Group> reader =
+          ParquetReader.builder(new GroupReadSupport(), new Path(path))
+              .withConf(settings)
+              .usePageChecksumVerification()
+              .withFilter(filter(only))
+              .useRecordFilter(true)
+              .build()) {
+        for (Group row = reader.read(); row != null; row = reader.read()) {
+          sink.add(row.getLong(ID, 0), row.getBinary(KEY, 0).getBytes());
+        }
+      }
+    }
+  }
+
+  private static FilterCompat.Filter filter(@Nullable Object only) {
+    if (only == null) {
+      return FilterCompat.NOOP;
+    }
+    return FilterCompat.get(
+        only instanceof Long
+            ? FilterApi.eq(FilterApi.longColumn(ID), (Long) only)
+            : FilterApi.eq(
+                FilterApi.binaryColumn(KEY),
+                Binary.fromConstantByteArray(((UTF8String) only).getBytes())));
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof KeyFiles && paths.equals(((KeyFiles) other).paths);
+  }
+
+  @Override
+  public int hashCode() {
+    return paths.hashCode();
+  }
+}

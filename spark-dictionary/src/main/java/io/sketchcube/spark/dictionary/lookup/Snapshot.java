@@ -1,0 +1,54 @@
+package io.sketchcube.spark.dictionary.lookup;
+
+import static java.util.stream.Collectors.toList;
+
+import io.sketchcube.spark.store.catalog.Name;
+import io.sketchcube.spark.store.catalog.StoredRelation;
+import io.sketchcube.spark.store.log.DataFile;
+import java.util.Collections;
+import java.util.List;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructType;
+
+/** Internal: one complete version of a dictionary, which later changes do not disturb. */
+public final class Snapshot {
+  public static final StructType SCHEMA =
+      new StructType()
+          .add("dict_key", DataTypes.StringType)
+          .add("dict_id", DataTypes.LongType)
+          .add("dict_space", DataTypes.LongType);
+
+  private final Name name;
+  private final long space;
+  private final Path folder;
+  private final List<DataFile> files;
+
+  public Snapshot(Name name, long space, Path folder, List<DataFile> files) {
+    this.name = name;
+    this.space = space;
+    this.folder = folder;
+    this.files = files;
+  }
+
+  public long space() {
+    return space;
+  }
+
+  public long size() {
+    return DataFile.rows(files);
+  }
+
+  List<String> paths() {
+    return files.stream().map(file -> new Path(folder, file.name).toString()).collect(toList());
+  }
+
+  public LogicalPlan scan(SparkSession spark) {
+    List<FileStatus> statuses = files.stream().map(file -> file.in(folder)).collect(toList());
+    return StoredRelation.scan(
+        spark, name, folder, SCHEMA, null, Collections.singletonMap(0L, statuses));
+  }
+}

@@ -1,0 +1,87 @@
+package io.sketchcube.spark.execution;
+
+import io.sketchcube.spark.cube.rewrite.CubeRewrite;
+import io.sketchcube.spark.cube.state.CubeVersion;
+import io.sketchcube.spark.dictionary.lookup.DictionaryLookup;
+import io.sketchcube.spark.interop.JavaLogicalPlan;
+import io.sketchcube.spark.interop.Scala;
+import java.util.Arrays;
+import java.util.List;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.SubqueryAlias;
+import org.apache.spark.sql.catalyst.plans.logical.View;
+import org.apache.spark.sql.catalyst.rules.Rule;
+
+/**
+ * A query that is rewritten when it runs, and until then equals the query as it was written. That
+ * query is its one child.
+ *
+ * <p>The rewrites must see the analyzed plan, because the optimizer changes expressions past
+ * recognition, and must run for each execution, because a DataFrame may be analyzed long before.
+ * The one rule that Spark offers there is normalization, but a normalized plan is also the query's
+ * key in the cache, and so must not depend on today's files. Spark keeps the key and executes a
+ * {@link #clone} of it, so that is where the rewrites run.
+ */
+public final class PendingRewrites extends JavaLogicalPlan {
+  private final transient CubeVersion.Cache versions;
+
+  public PendingRewrites(scala.collection.Seq<LogicalPlan> children, CubeVersion.Cache versions) {
+    super(children);
+    this.versions = versions;
+  }
+
+  /**
+   * The session is the one that executes it, since all sessions share the keys of Spark's cache.
+   */
+  @Override
+  public LogicalPlan clone() {
+    return new Rewrites(SparkSession.active(), versions).apply(children().head().clone());
+  }
+
+  @Override
+  public LogicalPlan doCanonicalize() {
+    return children().head().canonicalized();
+  }
+
+  @Override
+  public List<Object> fields() {
+    return Arrays.asList(children(), versions);
+  }
+
+  @Override
+  protected LogicalPlan withChildren(scala.collection.Seq<LogicalPlan> newChildren) {
+    return new PendingRewrites(newChildren, versions);
+  }
+
+  @Override
+  public String argString(int maxFields) {
+    return "";
+  }
+
+  /** The normalization rule, which marks the plans that have a cube or a dictionary function. */
+  public static final class Mark extends Rule<LogicalPlan> {
+    private final CubeVersion.Cache versions;
+
+    public Mark(CubeVersion.Cache versions) {
+      this.versions = versions;
+    }
+
+    @Override
+    public LogicalPlan apply(LogicalPlan plan) {
+      boolean pending =
+          CubeRewrite.mayApply(plan, conf()) || !DictionaryLookup.namedBy(plan).isEmpty();
+      // Spark plans a cached query from its key, which may be marked already.
+      return pending && !plan.exists(PendingRewrites.class::isInstance)
+          ? underNames(plan, new PendingRewrites(Scala.seqOf(plan), versions))
+          : plan;
+    }
+
+    /** Repeats a view's names above the mark: DROP VIEW looks for them at the top of a key. */
+    private static LogicalPlan underNames(LogicalPlan top, LogicalPlan mark) {
+      return top instanceof SubqueryAlias || top instanceof View
+          ? top.withNewChildren(Scala.seqOf(underNames(top.children().head(), mark)))
+          : mark;
+    }
+  }
+}

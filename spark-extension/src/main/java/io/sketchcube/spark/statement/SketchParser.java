@@ -1,0 +1,94 @@
+package io.sketchcube.spark.statement;
+
+import io.sketchcube.spark.interop.ParserShim;
+import io.sketchcube.spark.interop.PlanParser;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import org.apache.spark.sql.catalyst.FunctionIdentifier;
+import org.apache.spark.sql.catalyst.TableIdentifier;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.parser.ParseException;
+import org.apache.spark.sql.catalyst.parser.ParserInterface;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.internal.VariableSubstitution;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.StructType;
+
+/** Takes the statements that start with a verb and {@code SKETCH}, and hands all else on. */
+public final class SketchParser extends ParserShim {
+  private static final List<String> NOUNS =
+      Arrays.asList("DICTIONARY", "DICTIONARIES", "CUBE", "CUBES");
+
+  private final ParserInterface delegate;
+
+  public SketchParser(ParserInterface delegate) {
+    this.delegate = delegate;
+  }
+
+  @Override
+  protected ParserInterface delegate() {
+    return delegate;
+  }
+
+  @Override
+  public LogicalPlan parsePlan(String text) throws ParseException {
+    return parse(text, delegate::parsePlan);
+  }
+
+  @Override
+  protected LogicalPlan parse(String text, PlanParser spark) throws ParseException {
+    StatementScanner scanner = new StatementScanner(new VariableSubstitution().substitute(text));
+    String verb = scanner.word().toUpperCase(Locale.ROOT);
+    // Spark's own DESCRIBE sketch and SELECT sketch cube are about things of those names.
+    String noun =
+        scanner.accept("SKETCH") && !verb.equals("SELECT") && !verb.equals("FROM")
+            ? scanner.word().toUpperCase(Locale.ROOT)
+            : "";
+    if (!NOUNS.contains(noun)) {
+      return spark.parse(text);
+    }
+    LogicalPlan command =
+        noun.startsWith("DICT")
+            ? DictionaryStatements.parse(verb + " " + noun, scanner, spark)
+            : CubeStatements.parse(verb + " " + noun, scanner, spark);
+    scanner.end();
+    return command;
+  }
+
+  @Override
+  public LogicalPlan parseQuery(String text) throws ParseException {
+    return delegate.parseQuery(text);
+  }
+
+  @Override
+  public Expression parseExpression(String text) throws ParseException {
+    return delegate.parseExpression(text);
+  }
+
+  @Override
+  public TableIdentifier parseTableIdentifier(String text) throws ParseException {
+    return delegate.parseTableIdentifier(text);
+  }
+
+  @Override
+  public FunctionIdentifier parseFunctionIdentifier(String text) throws ParseException {
+    return delegate.parseFunctionIdentifier(text);
+  }
+
+  @Override
+  public scala.collection.immutable.List<String> parseMultipartIdentifier(String text)
+      throws ParseException {
+    return delegate.parseMultipartIdentifier(text).toList();
+  }
+
+  @Override
+  public StructType parseTableSchema(String text) throws ParseException {
+    return delegate.parseTableSchema(text);
+  }
+
+  @Override
+  public DataType parseDataType(String text) throws ParseException {
+    return delegate.parseDataType(text);
+  }
+}

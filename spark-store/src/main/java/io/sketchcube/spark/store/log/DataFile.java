@@ -1,0 +1,49 @@
+package io.sketchcube.spark.store.log;
+
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.Path;
+import org.apache.parquet.HadoopReadOptions;
+import org.apache.parquet.hadoop.ParquetFileReader;
+import org.apache.parquet.hadoop.util.HadoopInputFile;
+
+/** A Parquet file as a manifest records it. */
+public final class DataFile {
+  public String name = "";
+  public long bytes;
+  public long rows;
+
+  static DataFile of(FileStatus status, Configuration conf) throws IOException {
+    DataFile file = new DataFile();
+    file.name = status.getPath().getName();
+    file.bytes = status.getLen();
+    try (ParquetFileReader reader =
+        ParquetFileReader.open(
+            HadoopInputFile.fromStatus(status, conf), HadoopReadOptions.builder(conf).build())) {
+      file.rows = reader.getRecordCount();
+    }
+    return file;
+  }
+
+  /** The file in a folder, with no modification time. */
+  public FileStatus in(Path folder) {
+    return new FileStatus(bytes, false, 0, 0, -1, new Path(folder, name));
+  }
+
+  /** Whether a listing has this file, whole. */
+  public boolean isIn(Map<String, FileStatus> listing) {
+    FileStatus found = listing.get(name);
+    return found != null && found.getLen() == bytes;
+  }
+
+  public static long rows(List<DataFile> files) {
+    return files.stream().mapToLong(file -> file.rows).sum();
+  }
+
+  public static long bytes(List<DataFile> files) {
+    return files.stream().mapToLong(file -> file.bytes).sum();
+  }
+}

@@ -1,0 +1,129 @@
+package io.sketchcube.spark.store.log;
+
+import static java.util.stream.Collectors.toList;
+import static java.util.stream.Collectors.toSet;
+
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import org.apache.commons.io.IOUtils;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
+import org.jspecify.annotations.Nullable;
+
+/** The file operations that dictionaries and cubes need. */
+public final class Folders {
+  private final Configuration conf;
+  private final Map<String, FileSystem> fileSystems = new ConcurrentHashMap<>();
+
+  public Folders(Configuration conf) {
+    this.conf = conf;
+  }
+
+  FileSystem fileSystem(Path path) {
+    return fileSystems.computeIfAbsent(
+        path.toUri().getScheme() + "://" + path.toUri().getAuthority(),
+        key -> Io.unchecked(() -> path.getFileSystem(conf)));
+  }
+
+  byte[] read(Path file) {
+    return Io.unchecked(
+        () -> {
+          try (InputStream in = fileSystem(file).open(file)) {
+            return IOUtils.toByteArray(in);
+          }
+        });
+  }
+
+  /** The keys of the groups that have a file which is gone or has changed. */
+  public Set<Long> changed(Map<Long, List<FileStatus>> groups) {
+    // On this thread, whose Hadoop user the pool's threads do not have.
+    groups.values().forEach(files -> files.forEach(file -> fileSystem(file.getPath())));
+    return groups.entrySet().parallelStream()
+        .filter(group -> !areUnchanged(group.getValue()))
+        .map(Map.Entry::getKey)
+        .collect(toSet());
+  }
+
+  private boolean areUnchanged(List<FileStatus> files) {
+    Map<Path, Map<String, FileStatus>> listings = new HashMap<>();
+    for (FileStatus file : files) {
+      Path path = file.getPath();
+      if (!matches(
+          listings.computeIfAbsent(path.getParent(), this::listAll).get(path.getName()), file)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** Whether a file has the expected size, and the expected time unless that is negative. */
+  static boolean matches(@Nullable FileStatus found, FileStatus expected) {
+    long time = expected.getModificationTime();
+    return found != null
+        && found.getLen() == expected.getLen()
+        && (time < 0 || time == found.getModificationTime());
+  }
+
+  /** A folder's entries by name, without hidden ones. A missing folder is empty. */
+  public Map<String, FileStatus> list(Path folder) {
+    Map<String, FileStatus> entries = listAll(folder);
+    entries.keySet().removeIf(name -> name.startsWith("_") || name.startsWith("."));
+    return entries;
+  }
+
+  /** All of a folder's entries by name. */
+  public Map<String, FileStatus> listAll(Path folder) {
+    Map<String, FileStatus> entries = new TreeMap<>();
+    try {
+      for (FileStatus entry : fileSystem(folder).listStatus(folder)) {
+        entries.put(entry.getPath().getName(), entry);
+      }
+    } catch (FileNotFoundException e) {
+      return entries;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e.getMessage(), e);
+    }
+    return entries;
+  }
+
+  /** The Parquet files that a job has written to a folder, other than empty ones. */
+  public List<DataFile> describe(Path folder) {
+    return list(folder).values().parallelStream()
+        .map(status -> Io.unchecked(() -> DataFile.of(status, conf)))
+        .filter(file -> file.rows > 0)
+        .collect(toList());
+  }
+
+  public void create(Path folder) {
+    if (!Io.unchecked(() -> fileSystem(folder).mkdirs(folder))) {
+      throw new UncheckedIOException(new IOException("cannot create the folder " + folder));
+    }
+  }
+
+  /** Moves a file, unless another process has just done so. Tells whether it is there now. */
+  public boolean move(Path from, Path to) {
+    FileSystem fileSystem = fileSystem(to);
+    return Io.unchecked(
+        () -> {
+          try {
+            return fileSystem.exists(to) || fileSystem.rename(from, to) || fileSystem.exists(to);
+          } catch (FileNotFoundException e) {
+            return fileSystem.exists(to);
+          }
+        });
+  }
+
+  public void delete(Path path) {
+    Io.unchecked(() -> fileSystem(path).delete(path, true));
+  }
+}
