@@ -61,10 +61,8 @@ final class ForeignBytes {
       return "probably Spark's flat bitmap from bitmap_construct_agg. Use Spark's bitmap_count on"
           + " it, or build a bitmap from the ids with rb_build";
     }
-    return "an unknown value of "
-        + length
-        + " bytes that starts X'"
-        + hex
+    String start = "an unknown value of " + length + " bytes that starts X'" + hex;
+    return start
         + "'. Build sketches with hll_build or rb_build, or convert another system's with"
         + " hll_import or rb_import";
   }

@@ -87,13 +87,8 @@ public enum SketchKind {
   }
 
   private SketchException wrongLength(long expected, int found) {
-    return damaged(
-        (expected > found ? "it is cut short" : "it has bytes past its end")
-            + " ("
-            + found
-            + " bytes instead of "
-            + expected
-            + ")");
+    String fault = expected > found ? "it is cut short" : "it has bytes past its end";
+    return damaged(fault + " (" + found + " bytes instead of " + expected + ")");
   }
 
   private boolean starts(byte[] bytes, int offset, int length) {

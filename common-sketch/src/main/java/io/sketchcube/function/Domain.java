@@ -32,15 +32,13 @@ enum Domain {
 
   void check(String parameter, SqlType type) {
     if (!accepts(type)) {
-      throw SketchException.of(
-          "%s must be %s, but it is %s. %s",
-          parameter,
-          description,
-          type,
+      String how =
           isCollated(type)
-              ? "Sketches compare strings as bytes: normalize the text, as with lower(), and"
-                  + " add COLLATE UTF8_BINARY"
-              : remedy);
+              ? "Sketches compare strings as bytes: normalize the text, as with lower(), and add"
+                  + " COLLATE UTF8_BINARY"
+              : remedy;
+      throw SketchException.of(
+          "%s must be %s, but it is %s. %s", parameter, description, type, how);
     }
   }
 

@@ -1,48 +1,35 @@
 package io.sketchcube.function;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.Objects.requireNonNull;
 
 import io.sketchcube.SketchException;
 import io.sketchcube.format.Slice;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** One parameter of a SQL function. It is immutable: each modifier returns a copy. */
-public final class Parameter {
-  private enum Trait {
-    OPTIONAL,
-    REPEATED,
-    CONSTANT
-  }
-
+public final class Parameter implements Cloneable {
   private final String name;
   private final Domain domain;
-  private final List<Trait> traits;
   private final @Nullable Consumer<Object> rule;
-  private final String javaType;
-  private final @Nullable Object byDefault;
+  private String javaType = "Column";
+  private @Nullable Object byDefault;
+  private boolean optional;
+  private boolean repeated;
+  private boolean constant;
 
-  private Parameter(
-      String name,
-      Domain domain,
-      List<Trait> traits,
-      @Nullable Consumer<Object> rule,
-      String javaType,
-      @Nullable Object byDefault) {
+  private Parameter(String name, Domain domain, @Nullable Consumer<Object> rule) {
     this.name = name;
     this.domain = domain;
-    this.traits = traits;
     this.rule = rule;
-    this.javaType = javaType;
-    this.byDefault = byDefault;
   }
 
   /** Data, which may be NULL. */
   static Parameter data(String name, Domain domain) {
-    return new Parameter(name, domain, Collections.emptyList(), null, "Column", null);
+    return new Parameter(name, domain, null);
   }
 
   /**
@@ -50,9 +37,8 @@ public final class Parameter {
    * a constant, its rule is applied when the query is compiled.
    */
   static Parameter setting(String name, Domain domain, Consumer<Object> rule) {
-    String javaType =
-        domain == Domain.TEXT ? "String" : domain == Domain.NUMBER ? "double" : "Column";
-    return new Parameter(name, domain, Collections.emptyList(), rule, javaType, null);
+    String type = domain == Domain.TEXT ? "String" : domain == Domain.NUMBER ? "double" : "Column";
+    return new Parameter(name, domain, rule).with(copy -> copy.javaType = type);
   }
 
   static Parameter setting(String name, Domain domain) {
@@ -71,31 +57,35 @@ public final class Parameter {
   }
 
   Parameter optional() {
-    return with(Trait.OPTIONAL);
+    return with(copy -> copy.optional = true);
   }
 
   /** With the value that the function takes in its absence. */
   Parameter optional(Object value) {
-    return new Parameter(name, domain, traits, rule, javaType, value).optional();
+    return optional().with(copy -> copy.byDefault = value);
   }
 
   /** The Java and Python wrappers take it as a plain number, and not as a column. */
   Parameter passedAs(Class<?> type) {
-    return new Parameter(name, domain, traits, rule, type.getName(), byDefault);
+    return with(copy -> copy.javaType = type.getName());
   }
 
   Parameter repeated() {
-    return with(Trait.REPEATED);
+    return with(copy -> copy.repeated = true);
   }
 
   Parameter constant() {
-    return with(Trait.CONSTANT);
+    return with(copy -> copy.constant = true);
   }
 
-  private Parameter with(Trait trait) {
-    List<Trait> more = new ArrayList<>(traits);
-    more.add(trait);
-    return new Parameter(name, domain, more, rule, javaType, byDefault);
+  private Parameter with(Consumer<Parameter> change) {
+    try {
+      Parameter copy = (Parameter) clone();
+      change.accept(copy);
+      return copy;
+    } catch (CloneNotSupportedException e) {
+      throw new AssertionError(e);
+    }
   }
 
   /** Its type in the Java wrapper. */
@@ -117,16 +107,16 @@ public final class Parameter {
   }
 
   public boolean isOptional() {
-    return traits.contains(Trait.OPTIONAL);
+    return optional;
   }
 
   /** Whether any number of further arguments of this kind may follow. */
   public boolean isRepeated() {
-    return traits.contains(Trait.REPEATED);
+    return repeated;
   }
 
   public boolean isConstant() {
-    return traits.contains(Trait.CONSTANT);
+    return constant;
   }
 
   public boolean isSetting() {
@@ -181,10 +171,6 @@ public final class Parameter {
       return arguments.integer(index);
     }
     Slice bytes = arguments.bytes(index);
-    return new String(
-        bytes.array(),
-        bytes.offset(),
-        bytes.length(),
-        java.nio.charset.StandardCharsets.ISO_8859_1);
+    return new String(bytes.array(), bytes.offset(), bytes.length(), ISO_8859_1);
   }
 }

@@ -5,13 +5,13 @@ import io.sketchcube.function.SqlFunction;
 import io.sketchcube.spark.aggregate.SketchAggregationStrategy;
 import io.sketchcube.spark.aggregate.UnbucketScans;
 import io.sketchcube.spark.cube.state.CubeVersion;
-import io.sketchcube.spark.dictionary.join.BalancedJoinStrategy;
-import io.sketchcube.spark.dictionary.join.CountLookupRows;
+import io.sketchcube.spark.dictionary.join.BalancedJoinExec;
+import io.sketchcube.spark.dictionary.join.CountRowsExec;
 import io.sketchcube.spark.dictionary.lookup.DictionaryLookup;
 import io.sketchcube.spark.distinct.DistinctAggregationStrategy;
 import io.sketchcube.spark.distinct.TakeDistinctAggregates;
 import io.sketchcube.spark.execution.PendingRewrites;
-import io.sketchcube.spark.expression.GuardBitmapFunctions;
+import io.sketchcube.spark.expression.BitmapGuard;
 import io.sketchcube.spark.expression.Registration;
 import io.sketchcube.spark.interop.Scala;
 import io.sketchcube.spark.interop.Shims;
@@ -85,12 +85,9 @@ public final class SketchExtensions implements SparkSessionExtensionsProvider {
   private static void inject(SparkSessionExtensions extensions) {
     String version = package$.MODULE$.SPARK_VERSION();
     if (!version.startsWith(Shims.SPARK_LINE + ".")) {
+      String other = ", not " + version + ". There is one jar for Spark 3.5 and one for Spark 4.1";
       throw new IllegalStateException(
-          "This Sketchcube jar is for Spark "
-              + Shims.SPARK_LINE
-              + ", not "
-              + version
-              + ". There is one jar for Spark 3.5 and one for Spark 4.1");
+          "This Sketchcube jar is for Spark " + Shims.SPARK_LINE + other);
     }
     if (!EXTENDED.add(extensions)) {
       return;
@@ -98,7 +95,7 @@ public final class SketchExtensions implements SparkSessionExtensionsProvider {
     for (Registration function : functions()) {
       function.injectInto(extensions);
     }
-    extensions.injectPostHocResolutionRule(session -> new GuardBitmapFunctions());
+    extensions.injectPostHocResolutionRule(session -> new BitmapGuard.InColumnCalls());
     extensions.injectParser((session, spark) -> new SketchParser(spark));
     extensions.injectPostHocResolutionRule(session -> new SketchCommand.DetachQuery());
     CubeVersion.Cache versions = new CubeVersion.Cache();
@@ -108,7 +105,7 @@ public final class SketchExtensions implements SparkSessionExtensionsProvider {
     extensions.injectPlannerStrategy(session -> new SketchAggregationStrategy());
     extensions.injectPlannerStrategy(DistinctAggregationStrategy::new);
     extensions.injectColumnar(session -> new UnbucketScans());
-    extensions.injectPlannerStrategy(BalancedJoinStrategy::new);
-    extensions.injectColumnar(session -> new CountLookupRows());
+    extensions.injectPlannerStrategy(BalancedJoinExec.Strategy::new);
+    extensions.injectColumnar(session -> new CountRowsExec.Placement());
   }
 }

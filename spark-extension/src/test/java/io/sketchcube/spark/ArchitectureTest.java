@@ -66,7 +66,7 @@ class ArchitectureTest {
         .check(SHIPPED);
   }
 
-  /** Catalyst copies its nodes by reflection, which needs them to be public. */
+  /** Catalyst copies its nodes by reflection, and its generated code uses {@code ScalarCall}. */
   @Test
   void aSparkClassIsPublicOnlyForUsersCatalystOrAnotherPackage() {
     assertThat(SHIPPED.stream())
@@ -75,7 +75,9 @@ class ArchitectureTest {
                 type.getPackageName().startsWith("io.sketchcube.spark.") && type.isTopLevelClass())
         .filteredOn(type -> type.getModifiers().contains(JavaModifier.PUBLIC))
         .filteredOn(
-            type -> !type.getSimpleName().matches("SketchCube|SketchDictionary|RefreshReport"))
+            type ->
+                !type.getSimpleName()
+                    .matches("SketchCube|SketchDictionary|RefreshReport|ScalarCall"))
         .filteredOn(type -> !scala.Product.class.isAssignableFrom(type.reflect()))
         .filteredOn(type -> !isUsedFromAnotherPackage(type))
         .isEmpty();

@@ -4,8 +4,11 @@ import io.sketchcube.spark.interop.Scala;
 import java.util.Arrays;
 import java.util.Locale;
 import java.util.Map;
-import java.util.stream.IntStream;
+import java.util.function.IntToDoubleFunction;
+import java.util.stream.DoubleStream;
 import java.util.stream.Stream;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.SparkSessionExtensions;
 
@@ -83,57 +86,62 @@ final class CubeBenchmarks {
   }
 
   static void planning(Bench bench) {
-    for (int segments : new int[] {100, 1000}) {
-      String table = "parts_" + segments;
+    int[] segments = {10, 1000};
+    for (int count : segments) {
       bench.spark.sql(
-          "CREATE TABLE "
-              + table
-              + " USING parquet PARTITIONED BY (day) AS SELECT id AS user_id, id % "
-              + segments
-              + " AS day FROM range(0, 10000, 1, 1)");
-      String query = "SELECT count(DISTINCT user_id) AS users FROM " + table;
-      if (segments == 100) {
-        withoutCube(bench, query + " GROUP BY day");
+          "CREATE TABLE parts_%d USING parquet PARTITIONED BY (day) AS SELECT id AS user_id, id %% %1$d AS day FROM range(0, 10000, 1, 1)"
+              .formatted(count));
+      if (count == segments[0]) {
+        withoutCube(bench, users(count) + " GROUP BY day");
       }
-      bench.spark.sql("CREATE SKETCH CUBE " + table + "_cube AS " + query);
-      bench.spark.sql("REFRESH SKETCH CUBE " + table + "_cube");
+      bench.spark.sql("CREATE SKETCH CUBE cube_" + count + " AS " + users(count));
+      bench.spark.sql("REFRESH SKETCH CUBE cube_" + count);
+      Dataset<Row> answer = bench.spark.sql(users(count));
       Bench.check(
-          bench.spark.sql(query).queryExecution().toString().contains("KnownFiles"),
-          "the cube is not used");
-      Bench.check(bench.spark.sql(query).head().getLong(0) == 10_000, "the cube lost users");
-      bench.once("SELECT 1"); // Waits until the jobs so far are counted.
-      long jobs = bench.jobs.get();
-      double planning =
-          IntStream.range(0, 5).mapToDouble(run -> plan(bench.spark, query)).min().orElseThrow();
-      double noOp =
-          IntStream.range(0, 3)
-              .mapToDouble(run -> bench.once("REFRESH SKETCH CUBE " + table + "_cube").seconds())
-              .min()
-              .orElseThrow();
+          answer.queryExecution().toString().contains("KnownFiles"), "the cube is not used");
+      Bench.check(answer.head().getLong(0) == 10_000, "the cube lost users");
+    }
+    bench.once("SELECT 1"); // Waits until the jobs so far are counted.
+    long jobs = bench.jobs.get();
+    double[] medians = mediansInTurns(300, side -> plan(bench.spark, users(segments[side])));
+    System.out.printf(
+        Locale.ROOT,
+        "- Planning 10 segments: %.1f ms; 1,000: %.1f ms, or %.2f times as long; %d jobs%n",
+        1000 * medians[0],
+        1000 * medians[1],
+        medians[1] / medians[0],
+        bench.jobs.get() - jobs);
+    for (int count : segments) {
+      DoubleStream times =
+          DoubleStream.generate(() -> bench.once("REFRESH SKETCH CUBE cube_" + count).seconds());
       System.out.printf(
           Locale.ROOT,
-          "- %,d segments: planning %.2f s, a refresh with nothing to do %.2f s; %d jobs in 5"
-              + " plannings and 3 refreshes%n",
-          segments,
-          planning,
-          noOp,
-          bench.jobs.get() - jobs);
+          "- A refresh of %,d segments with nothing to do: %.2f s%n",
+          count,
+          times.limit(5).min().orElseThrow());
     }
+  }
+
+  private static String users(int segments) {
+    return "SELECT count(DISTINCT user_id) AS users FROM parts_" + segments;
+  }
+
+  /** Times two sides in turns. The first third of the runs only warms them up. */
+  private static double[] mediansInTurns(int runs, IntToDoubleFunction side) {
+    double[][] times = new double[2][runs];
+    for (int run = 0; run < 2 * runs; run++) {
+      times[run % 2][run / 2] = side.applyAsDouble(run % 2);
+    }
+    return Stream.of(times)
+        .mapToDouble(all -> Arrays.stream(all).skip(runs / 3).sorted().toArray()[runs / 3])
+        .toArray();
   }
 
   /** Beside a session of the same context that has no extension at all. */
   private static void withoutCube(Bench bench, String query) {
     SparkSession bare = bareSession(bench.spark);
     bench.spark.conf().set(Bench.DISTINCT, "true");
-    double[][] times = new double[2][1500];
-    for (int run = 0; run < 2 * times[0].length; run++) {
-      times[run % 2][run / 2] = plan(run % 2 == 0 ? bench.spark : bare, query);
-    }
-    double[] medians =
-        Stream.of(times)
-            .mapToDouble(
-                all -> Arrays.stream(all).skip(500).sorted().skip(500).findFirst().orElseThrow())
-            .toArray();
+    double[] medians = mediansInTurns(1500, side -> plan(side == 0 ? bench.spark : bare, query));
     System.out.printf(
         Locale.ROOT,
         "- Planning on a table with no cube: %.3f ms, against %.3f ms with no extension"

@@ -4,35 +4,29 @@ import io.sketchcube.spark.cube.refresh.Refresh;
 
 /** What a refresh did, in segments. */
 public final class RefreshReport {
-  private final int added;
-  private final int rebuilt;
-  private final int dropped;
-  private final int unchanged;
+  private final Refresh done;
 
   RefreshReport(Refresh done) {
-    added = done.added;
-    rebuilt = done.rebuilt;
-    dropped = done.dropped;
-    unchanged = done.unchanged;
+    this.done = done;
   }
 
   /** The segments built for new partitions. */
   public int added() {
-    return added;
+    return done.added;
   }
 
   /** The segments built again. */
   public int rebuilt() {
-    return rebuilt;
+    return done.rebuilt;
   }
 
   /** The segments whose partitions have vanished. */
   public int dropped() {
-    return dropped;
+    return done.dropped;
   }
 
   /** The segments left as they were. */
   public int unchanged() {
-    return unchanged;
+    return done.unchanged;
   }
 }

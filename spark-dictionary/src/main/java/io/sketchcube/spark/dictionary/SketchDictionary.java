@@ -35,7 +35,8 @@ public final class SketchDictionary {
   public static SketchDictionary create(SparkSession spark, String name) {
     if (find(spark, name).isPresent()) {
       throw SketchException.of(
-          "the dictionary %s already exists. Use CREATE SKETCH DICTIONARY IF NOT EXISTS", name);
+          "the dictionary %s already exists. Use CREATE SKETCH DICTIONARY IF NOT EXISTS",
+          Name.parse(spark, name));
     }
     return createIfMissing(spark, name);
   }

@@ -5,8 +5,6 @@ import io.sketchcube.spark.cube.state.CubeVersion;
 import io.sketchcube.spark.dictionary.lookup.DictionaryLookup;
 import io.sketchcube.spark.interop.JavaLogicalPlan;
 import io.sketchcube.spark.interop.Scala;
-import java.util.Arrays;
-import java.util.List;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.SubqueryAlias;
@@ -24,10 +22,10 @@ import org.apache.spark.sql.catalyst.rules.Rule;
  * {@link #clone} of it, so that is where the rewrites run.
  */
 public final class PendingRewrites extends JavaLogicalPlan {
-  private final transient CubeVersion.Cache versions;
+  private final CubeVersion.Cache versions;
 
-  public PendingRewrites(scala.collection.Seq<LogicalPlan> children, CubeVersion.Cache versions) {
-    super(children);
+  public PendingRewrites(CubeVersion.Cache versions, scala.collection.Seq<LogicalPlan> children) {
+    super(children, versions);
     this.versions = versions;
   }
 
@@ -42,16 +40,6 @@ public final class PendingRewrites extends JavaLogicalPlan {
   @Override
   public LogicalPlan doCanonicalize() {
     return children().head().canonicalized();
-  }
-
-  @Override
-  public List<Object> fields() {
-    return Arrays.asList(children(), versions);
-  }
-
-  @Override
-  protected LogicalPlan withChildren(scala.collection.Seq<LogicalPlan> newChildren) {
-    return new PendingRewrites(newChildren, versions);
   }
 
   @Override
@@ -73,7 +61,7 @@ public final class PendingRewrites extends JavaLogicalPlan {
           CubeRewrite.mayApply(plan, conf()) || !DictionaryLookup.namedBy(plan).isEmpty();
       // Spark plans a cached query from its key, which may be marked already.
       return pending && !plan.exists(PendingRewrites.class::isInstance)
-          ? underNames(plan, new PendingRewrites(Scala.seqOf(plan), versions))
+          ? underNames(plan, new PendingRewrites(versions, Scala.seqOf(plan)))
           : plan;
     }
 

@@ -9,8 +9,6 @@ import io.sketchcube.spark.interop.Plans;
 import io.sketchcube.spark.interop.Scala;
 import io.sketchcube.spark.store.catalog.Name;
 import io.sketchcube.spark.store.catalog.Rights;
-import java.util.Arrays;
-import java.util.List;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.ResolvedHint;
@@ -60,10 +58,9 @@ final class Rewrites {
   private LogicalPlan joinDictionaries(LogicalPlan plan, LogicalPlan query) {
     LogicalPlan shown =
         plan.transformUpWithSubqueries(
-            Scala.total(node -> node instanceof InMemoryRelation ? withOrigin(node, query) : node));
+            Scala.on(InMemoryRelation.class, it -> withOrigin(it, query)));
     return StoredDictionary.bindLookups(spark, shown)
-        .transformUpWithSubqueries(
-            Scala.total(node -> node instanceof CachedRows ? ((CachedRows) node).rows : node));
+        .transformUpWithSubqueries(Scala.on(CachedRows.class, cached -> cached.rows));
   }
 
   private LogicalPlan withOrigin(LogicalPlan rows, LogicalPlan query) {
@@ -82,18 +79,8 @@ final class Rewrites {
     private final LogicalPlan rows;
 
     public CachedRows(LogicalPlan rows, scala.collection.Seq<LogicalPlan> children) {
-      super(children);
+      super(children, rows);
       this.rows = rows;
-    }
-
-    @Override
-    public List<Object> fields() {
-      return Arrays.asList(rows, children());
-    }
-
-    @Override
-    protected LogicalPlan withChildren(scala.collection.Seq<LogicalPlan> newChildren) {
-      return new CachedRows(rows, newChildren);
     }
   }
 }

@@ -1,6 +1,5 @@
 package io.sketchcube.spark.statement;
 
-import static io.sketchcube.spark.statement.DictionaryStatements.name;
 import static java.util.stream.Collectors.toList;
 
 import io.sketchcube.SketchException;
@@ -11,10 +10,10 @@ import io.sketchcube.spark.cube.state.CubeVersion;
 import io.sketchcube.spark.cube.state.StoredCube;
 import io.sketchcube.spark.interop.PlanParser;
 import io.sketchcube.spark.interop.Shims;
-import io.sketchcube.spark.store.catalog.Name;
 import java.util.Collections;
+import java.util.List;
 import java.util.Map;
-import java.util.function.Function;
+import java.util.function.Consumer;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
 import org.apache.spark.sql.SparkSession;
@@ -23,51 +22,35 @@ import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 
 /** The {@code SKETCH CUBE} statements. */
 final class CubeStatements {
+  private static final String REFRESHED =
+      "added_segments INT, rebuilt_segments INT, dropped_segments INT, unchanged_segments INT";
+
   private CubeStatements() {}
 
   static LogicalPlan parse(String statement, StatementScanner scanner, PlanParser sparkParser)
       throws ParseException {
     switch (statement) {
       case "CREATE CUBE":
-        return create(statement, scanner);
+        return SketchCommand.of(statement, create(scanner));
       case "REFRESH CUBE":
-        Function<SparkSession, String> refreshed = name(scanner);
-        boolean full = scanner.accept("FULL");
         return SketchCommand.of(
-            statement,
-            "added_segments INT, rebuilt_segments INT, dropped_segments INT, unchanged_segments"
-                + " INT",
-            (spark, none) -> {
-              SketchCube cube = SketchCube.open(spark, refreshed.apply(spark));
-              RefreshReport report = full ? cube.refreshFully() : cube.refresh();
-              return SketchCommand.row(
-                  report.added(), report.rebuilt(), report.dropped(), report.unchanged());
-            });
+            statement, REFRESHED, refresh(scanner.name(), scanner.accept("FULL")));
       case "EXPLAIN CUBE":
         return SketchCommand.of(
             statement,
             CubeRewrite.EXPLANATION,
-            (spark, query) ->
-                new CubeRewrite(spark, new CubeVersion.Cache())
-                    .explain(Shims.frame(spark, query.get(0)).queryExecution().analyzed()),
-            DictionaryStatements.query(scanner, sparkParser));
+            CubeStatements::explain,
+            scanner.query(sparkParser));
       case "DESCRIBE CUBE":
       case "DESC CUBE":
-        Function<SparkSession, String> described = name(scanner);
+        String name = scanner.name();
         return SketchCommand.of(
             statement,
             SketchCube.DESCRIPTION,
-            (spark, none) -> SketchCube.open(spark, described.apply(spark)).describe());
+            (spark, none) -> SketchCube.open(spark, name).describe());
       case "DROP CUBE":
-        boolean ifExists = scanner.accept("IF", "EXISTS");
-        Function<SparkSession, String> dropped = name(scanner);
-        return SketchCommand.of(
-            statement,
-            spark -> {
-              if (!SketchCube.dropIfExists(spark, dropped.apply(spark)) && !ifExists) {
-                throw StoredCube.missing(Name.stored(dropped.apply(spark)));
-              }
-            });
+        return SketchCommand.drop(
+            statement, scanner, SketchCube::dropIfExists, StoredCube::missing);
       case "SHOW CUBES":
         return SketchCommand.of(
             statement,
@@ -75,30 +58,36 @@ final class CubeStatements {
             (spark, none) ->
                 SketchCube.list(spark).stream().map(CubeStatements::describe).collect(toList()));
       default:
-        throw new SketchException(
-            "there is no statement "
-                + statement.replace(" ", " SKETCH ")
-                + ". Use CREATE, REFRESH, DESCRIBE, EXPLAIN or DROP SKETCH CUBE, or SHOW SKETCH"
-                + " CUBES");
+        throw SketchException.of(
+            "there is no statement %s. Use CREATE, REFRESH, DESCRIBE, EXPLAIN or DROP SKETCH CUBE,"
+                + " or SHOW SKETCH CUBES",
+            statement.replace(" ", " SKETCH "));
     }
   }
 
-  private static LogicalPlan create(String statement, StatementScanner scanner) {
+  private static Consumer<SparkSession> create(StatementScanner scanner) {
     boolean ifMissing = scanner.accept("IF", "NOT", "EXISTS");
-    Function<SparkSession, String> created = name(scanner);
+    String name = scanner.name();
     Map<String, String> options =
         scanner.accept("OPTIONS") ? scanner.options() : Collections.emptyMap();
     scanner.expect(scanner.accept("AS"), "AS and a query");
-    String query = scanner.query();
-    return SketchCommand.of(
-        statement,
-        spark -> {
-          if (ifMissing) {
-            SketchCube.createIfMissing(spark, created.apply(spark), query, options);
-          } else {
-            SketchCube.create(spark, created.apply(spark), query, options);
-          }
-        });
+    String query = scanner.rest();
+    return ifMissing
+        ? spark -> SketchCube.createIfMissing(spark, name, query, options)
+        : spark -> SketchCube.create(spark, name, query, options);
+  }
+
+  private static SketchCommand.Action refresh(String name, boolean full) {
+    return (spark, none) -> {
+      SketchCube cube = SketchCube.open(spark, name);
+      RefreshReport done = full ? cube.refreshFully() : cube.refresh();
+      return SketchCommand.row(done.added(), done.rebuilt(), done.dropped(), done.unchanged());
+    };
+  }
+
+  private static List<Row> explain(SparkSession spark, List<LogicalPlan> query) {
+    LogicalPlan analyzed = Shims.frame(spark, query.get(0)).queryExecution().analyzed();
+    return new CubeRewrite(spark, new CubeVersion.Cache()).explain(analyzed);
   }
 
   /** A damaged cube is still listed, with the fault in place of its query. */

@@ -2,13 +2,17 @@ package io.sketchcube.spark.statement;
 
 import static java.util.stream.Collectors.toList;
 
+import io.sketchcube.SketchException;
 import io.sketchcube.spark.interop.JavaCommand;
 import io.sketchcube.spark.interop.Scala;
 import io.sketchcube.spark.interop.Trees;
+import io.sketchcube.spark.store.catalog.Name;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
+import java.util.function.BiPredicate;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
 import org.apache.spark.sql.SparkSession;
@@ -27,17 +31,16 @@ public final class SketchCommand extends JavaCommand {
   private final String title;
   private final scala.collection.immutable.List<Attribute> output;
   private final transient Action action;
-  private final scala.collection.immutable.List<LogicalPlan> children;
 
   public SketchCommand(
       String title,
       scala.collection.Seq<Attribute> output,
       Action action,
       scala.collection.Seq<LogicalPlan> children) {
+    super(children, title, output, action);
     this.title = title;
     this.output = output.toList();
     this.action = action;
-    this.children = children.toList();
   }
 
   /**
@@ -53,14 +56,29 @@ public final class SketchCommand extends JavaCommand {
 
   /** A statement that returns nothing. */
   static SketchCommand of(String title, Consumer<SparkSession> action) {
-    return new SketchCommand(
-        title,
-        Scala.seqOf(),
+    Action silent =
         (spark, none) -> {
           action.accept(spark);
           return Collections.emptyList();
-        },
-        Scala.seqOf());
+        };
+    return new SketchCommand(title, Scala.seqOf(), silent, Scala.seqOf());
+  }
+
+  /** The rest of a {@code DROP ... [IF EXISTS] name}. */
+  static SketchCommand drop(
+      String title,
+      StatementScanner scanner,
+      BiPredicate<SparkSession, String> drop,
+      Function<Name, SketchException> missing) {
+    boolean ifExists = scanner.accept("IF", "EXISTS");
+    String name = scanner.name();
+    return of(
+        title,
+        spark -> {
+          if (!drop.test(spark, name) && !ifExists) {
+            throw missing.apply(Name.parse(spark, name));
+          }
+        });
   }
 
   static List<Row> row(Object... values) {
@@ -69,27 +87,12 @@ public final class SketchCommand extends JavaCommand {
 
   @Override
   public scala.collection.immutable.List<Row> run(SparkSession spark) {
-    return Scala.seq(action.run(spark, Scala.list(children)));
+    return Scala.seq(action.run(spark, Scala.list(children())));
   }
 
   @Override
   public scala.collection.immutable.List<Attribute> output() {
     return output;
-  }
-
-  @Override
-  public scala.collection.immutable.List<LogicalPlan> children() {
-    return children;
-  }
-
-  @Override
-  public List<Object> fields() {
-    return Arrays.asList(title, output, action, children);
-  }
-
-  @Override
-  protected LogicalPlan withChildren(scala.collection.Seq<LogicalPlan> newChildren) {
-    return new SketchCommand(title, output, action, newChildren);
   }
 
   @Override
@@ -107,12 +110,9 @@ public final class SketchCommand extends JavaCommand {
         return plan;
       }
       SketchCommand command = (SketchCommand) plan;
-      List<LogicalPlan> query = Scala.list(command.children);
-      return new SketchCommand(
-          command.title,
-          command.output,
-          (spark, none) -> command.action.run(spark, query),
-          Scala.seqOf());
+      List<LogicalPlan> query = Scala.list(command.children());
+      Action detached = (spark, none) -> command.action.run(spark, query);
+      return new SketchCommand(command.title, command.output, detached, Scala.seqOf());
     }
   }
 }

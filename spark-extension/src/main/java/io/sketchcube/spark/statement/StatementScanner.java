@@ -1,11 +1,17 @@
 package io.sketchcube.spark.statement;
 
+import static java.util.stream.Collectors.joining;
+
 import io.sketchcube.SketchException;
+import io.sketchcube.spark.interop.PlanParser;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import org.apache.spark.sql.catalyst.parser.ParseException;
+import org.apache.spark.sql.catalyst.plans.logical.Command;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the words of a {@code SKETCH} statement, passing over white space and comments. */
@@ -46,8 +52,12 @@ final class StatementScanner {
     return text.substring(start, at);
   }
 
-  /** A dotted name, whose parts may be back-quoted. */
-  List<String> name() {
+  /** A dotted name as SQL would write it. Its database is found when the statement runs. */
+  String name() {
+    return parts().stream().map(part -> "`" + part.replace("`", "``") + "`").collect(joining("."));
+  }
+
+  private List<String> parts() {
     List<String> parts = new ArrayList<>();
     do {
       parts.add(accept('`') ? quoted('`') : word());
@@ -62,7 +72,7 @@ final class StatementScanner {
     expect(accept('('), "(");
     do {
       String key = string();
-      key = key == null ? String.join(".", name()) : key;
+      key = key == null ? String.join(".", parts()) : key;
       accept('=');
       String value = string();
       expect(value != null, "a value in quotes");
@@ -91,8 +101,18 @@ final class StatementScanner {
     }
   }
 
-  /** The rest of the statement, which is Spark's to parse. */
-  String query() {
+  /** Has Spark parse the rest of the statement, and refuses anything that would change data. */
+  LogicalPlan query(PlanParser spark) throws ParseException {
+    String query = rest();
+    LogicalPlan plan = spark.parse(query);
+    if (plan.exists(node -> node instanceof Command || node.nodeName().startsWith("InsertInto"))) {
+      throw new SketchException(SketchException.quote(query) + " is not a query. Write a SELECT");
+    }
+    return plan;
+  }
+
+  /** The rest of the statement, which must be a query's text. */
+  String rest() {
     int start = at;
     skipBlanks();
     expect(at < text.length(), "a query");

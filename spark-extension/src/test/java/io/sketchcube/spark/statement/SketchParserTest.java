@@ -54,7 +54,7 @@ class SketchParserTest {
   void quotedTextStaysText() {
     StatementScanner scanner =
         new StatementScanner("`a``.b` . c ('K' = 'it''s -- so', x.y \"/*\")");
-    assertThat(scanner.name()).containsExactly("a`.b", "c");
+    assertThat(scanner.name()).isEqualTo("`a``.b`.`c`");
     assertThat(scanner.options())
         .containsEntry("k", "it's -- so")
         .containsEntry("x.y", "/*")

@@ -9,7 +9,7 @@ import io.sketchcube.spark.interop.Trees;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Map;
-import java.util.function.UnaryOperator;
+import java.util.function.Function;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
@@ -52,9 +52,10 @@ public abstract class AggregateExec extends JavaPlan {
    */
   @SuppressWarnings("unchecked") // Each keeps its class.
   protected static <T extends Expression> List<T> detached(List<T> expressions) {
-    UnaryOperator<Expression> forgetId =
-        node -> node instanceof Attribute ? ((Attribute) node).withExprId(ExprId.apply(0)) : node;
-    return expressions.stream().map(each -> (T) Trees.up(each, forgetId)).collect(toList());
+    Function<Attribute, Expression> forgetId = column -> column.withExprId(ExprId.apply(0));
+    return expressions.stream()
+        .map(each -> (T) Trees.replace(each, Attribute.class, forgetId))
+        .collect(toList());
   }
 
   protected static Distribution clusteredBy(List<? extends Expression> columns) {

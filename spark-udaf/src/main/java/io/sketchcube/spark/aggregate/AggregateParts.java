@@ -2,6 +2,7 @@ package io.sketchcube.spark.aggregate;
 
 import static java.util.stream.Collectors.toList;
 
+import io.sketchcube.spark.aggregate.GroupTable.Side;
 import io.sketchcube.spark.expression.SketchAggregate;
 import io.sketchcube.spark.expression.SketchScalar;
 import io.sketchcube.spark.interop.Scala;
@@ -83,18 +84,14 @@ public final class AggregateParts {
     }
     List<Attribute> results = ordered.stream().map(this::resultOrCount).collect(toList());
     return new ProjectExec(
-        Scala.seq(outputs), SketchAggregateExec.last(keyColumns, functions, results, partials));
+        Scala.seq(outputs),
+        SketchAggregateExec.of(Side.FINAL, keyColumns, functions, results, partials));
   }
 
   private void readKeyFrom(Attribute key, Attribute column) {
     if (!key.exprId().equals(column.exprId())) {
-      outputs.replaceAll(
-          output ->
-              key.semanticEquals((Expression) output)
-                  ? Trees.as(column, output)
-                  : (NamedExpression)
-                      Trees.down(
-                          (Expression) output, node -> key.semanticEquals(node) ? column : node));
+      UnaryOperator<Expression> read = node -> key.semanticEquals(node) ? column : node;
+      outputs.replaceAll(it -> Trees.as(Trees.down(Trees.unaliased(it), read), it));
     }
   }
 

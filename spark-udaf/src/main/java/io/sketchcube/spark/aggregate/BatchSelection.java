@@ -6,7 +6,6 @@ import java.io.Serializable;
 import java.util.AbstractMap.SimpleImmutableEntry;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -56,12 +55,7 @@ final class BatchSelection implements Serializable {
     for (Expression part :
         Scala.<Expression>list(filter.splitConjunctivePredicates(filter.condition()))) {
       Expression bound =
-          Trees.up(
-              part,
-              node ->
-                  node instanceof Attribute
-                      ? GroupTable.bind(Collections.singletonList(node), input).get(0)
-                      : node);
+          Trees.replace(part, Attribute.class, column -> GroupTable.bind(column, input));
       Expression present = bound instanceof IsNotNull ? bound.children().head() : null;
       if (present instanceof BoundReference) {
         required.add(((BoundReference) present).ordinal());

@@ -15,7 +15,6 @@ import java.util.function.IntFunction;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.BoundReference;
-import org.apache.spark.sql.catalyst.expressions.ExprId;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.catalyst.expressions.JoinedRow;
@@ -166,13 +165,15 @@ public final class GroupTable implements Table {
 
   /** Finds columns in the rows to come. */
   public static List<BoundReference> bind(List<? extends Expression> columns, List<Attribute> row) {
-    List<ExprId> ids = row.stream().map(Attribute::exprId).collect(toList());
-    return columns.stream()
-        .map(
-            column ->
-                new BoundReference(
-                    ids.indexOf(((Attribute) column).exprId()), column.dataType(), true))
-        .collect(toList());
+    return columns.stream().map(column -> bind(column, row)).collect(toList());
+  }
+
+  public static BoundReference bind(Expression column, List<Attribute> row) {
+    int ordinal = 0;
+    while (!row.get(ordinal).exprId().equals(((Attribute) column).exprId())) {
+      ordinal++;
+    }
+    return new BoundReference(ordinal, column.dataType(), true);
   }
 
   public KeyIndex index() {

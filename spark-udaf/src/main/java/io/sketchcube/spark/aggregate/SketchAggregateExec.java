@@ -44,12 +44,7 @@ public final class SketchAggregateExec extends AggregateExec {
   /** One of the two sides that put out partial results. */
   public static SparkPlan partial(
       Side side, List<Attribute> keys, List<AggregateFunction> functions, SparkPlan child) {
-    return new SketchAggregateExec(
-        side,
-        Scala.seq(keys),
-        Scala.seq(side == Side.PARTIAL ? functions : detached(functions)),
-        Scala.seq(partialColumns(functions)),
-        child);
+    return of(side, keys, functions, partialColumns(functions), child);
   }
 
   /** New attributes for what follows the keys in a partial result. */
@@ -59,23 +54,20 @@ public final class SketchAggregateExec extends AggregateExec {
         .collect(toList());
   }
 
-  static SparkPlan last(
+  static SparkPlan of(
+      Side side,
       List<Attribute> keys,
       List<AggregateFunction> functions,
       List<Attribute> results,
       SparkPlan child) {
+    List<AggregateFunction> kept = side == Side.PARTIAL ? functions : detached(functions);
     return new SketchAggregateExec(
-        Side.FINAL, Scala.seq(keys), Scala.seq(detached(functions)), Scala.seq(results), child);
+        side, Scala.seq(keys), Scala.seq(kept), Scala.seq(results), child);
   }
 
   @Override
   public List<Object> fields() {
     return Arrays.asList(side, keys, functions, results, child());
-  }
-
-  @Override
-  protected SparkPlan withChildren(List<SparkPlan> newChildren) {
-    return new SketchAggregateExec(side, keys, functions, results, newChildren.get(0));
   }
 
   @Override
@@ -121,13 +113,10 @@ public final class SketchAggregateExec extends AggregateExec {
 
   @Override
   protected Tables tables() {
+    List<Attribute> input = Scala.list(child().output());
     GroupTable.Layout layout =
         new GroupTable.Layout(
-            side,
-            Scala.list(child().output()),
-            Scala.list(keys),
-            Scala.list(functions),
-            Scala.list(results));
+            side, input, Scala.list(keys), Scala.list(functions), Scala.list(results));
     return () -> new GroupTable(layout);
   }
 }

@@ -35,11 +35,8 @@ public final class SketchAggregationStrategy extends SparkStrategy {
     List<Attribute> keys = parts.keys.stream().map(inputs::key).collect(toList());
     List<AggregateFunction> functions = parts.calls.stream().map(inputs::bind).collect(toList());
     SparkPlan rows = inputs.over(planLater(((Aggregate) plan).child()));
-    return Scala.seqOf(
-        parts.finish(
-            keys,
-            parts.calls,
-            functions,
-            SketchAggregateExec.partial(GroupTable.Side.PARTIAL, keys, functions, rows)));
+    SparkPlan partials =
+        SketchAggregateExec.partial(GroupTable.Side.PARTIAL, keys, functions, rows);
+    return Scala.seqOf(parts.finish(keys, parts.calls, functions, partials));
   }
 }

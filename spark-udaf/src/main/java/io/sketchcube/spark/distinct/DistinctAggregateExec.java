@@ -102,22 +102,13 @@ public final class DistinctAggregateExec extends AggregateExec {
   }
 
   @Override
-  protected SparkPlan withChildren(List<SparkPlan> newChildren) {
-    return new DistinctAggregateExec(
-        packs, keys, sets, columns, distinct, plain, output, newChildren.get(0));
-  }
-
-  @Override
   public String argString(int maxFields) {
     if (!packs) {
       return "count" + (sets.size() > 1 ? ", grouping sets=" + sets.size() : "");
     }
-    return "pack, keys="
-        + keys.mkString("[", ", ", "]")
-        + ", distinct="
-        + columns.mkString("[", ", ", "]")
-        + ", functions="
-        + plain.mkString("[", ", ", "]");
+    return String.format(
+        "pack, keys=[%s], distinct=[%s], functions=[%s]",
+        keys.mkString(", "), columns.mkString(", "), plain.mkString(", "));
   }
 
   @Override
@@ -200,13 +191,10 @@ public final class DistinctAggregateExec extends AggregateExec {
   }
 
   private Counting counting() {
-    return new Counting(
-        new GroupingSets(
-            Calls.types(Scala.list(keys)),
-            Scala.list(sets).stream().map(Scala::<Expression>list).collect(toList())),
-        Scala.list(columns),
-        Scala.list(distinct),
-        Scala.list(plain));
+    List<List<Expression>> lists =
+        Scala.list(sets).stream().map(Scala::<Expression>list).collect(toList());
+    GroupingSets all = new GroupingSets(Calls.types(Scala.list(keys)), lists);
+    return new Counting(all, Scala.list(columns), Scala.list(distinct), Scala.list(plain));
   }
 
   @Override

@@ -122,15 +122,10 @@ public final class DistinctAggregationStrategy extends SparkStrategy {
     output.addAll(SketchAggregateExec.partialColumns(functions));
 
     List<DistinctColumn> bound = columns.bind(inputs);
+    List<List<Expression>> allSets = sets == null ? GroupingSets.plain(packedKeys) : sets;
+    SparkPlan input = inputs.over(planLater(rows));
     SparkPlan partials =
-        DistinctAggregateExec.over(
-            inputs.over(planLater(rows)),
-            packedKeys,
-            sets == null ? GroupingSets.plain(packedKeys) : sets,
-            bound,
-            distinct,
-            plain,
-            output);
+        DistinctAggregateExec.over(input, packedKeys, allSets, bound, distinct, plain, output);
     if (sets != null && !plain.isEmpty()) {
       // Each state has been repeated for every set, and the coarser sets have few groups.
       partials = SketchAggregateExec.partial(Side.MERGE, keys, functions, partials);
@@ -146,14 +141,7 @@ public final class DistinctAggregationStrategy extends SparkStrategy {
     SparkPlanner planner = spark.sessionState().planner();
     SparkStrategy strategy =
         node instanceof Aggregate ? planner.Aggregation() : planner.BasicOperators();
-    return strategy
-        .apply(node)
-        .head()
-        .transformUp(
-            Scala.total(
-                part ->
-                    part instanceof PlanLater
-                        ? leftToSpark(((PlanLater) part).plan(), rows)
-                        : part));
+    SparkPlan top = strategy.apply(node).head();
+    return top.transformUp(Scala.on(PlanLater.class, part -> leftToSpark(part.plan(), rows)));
   }
 }

@@ -138,12 +138,9 @@ public final class DistinctCall extends DeclarativeAggregate implements CaseClas
   }
 
   private IllegalStateException misplaced() {
+    String remedy = "Set " + Setting.DISTINCT.key + "=false";
     return new IllegalStateException(
-        "another planner has taken "
-            + this
-            + " from Sketchcube's. Set "
-            + Setting.DISTINCT.key
-            + "=false");
+        "another planner has taken " + this + " from Sketchcube's. " + remedy);
   }
 
   @Override

@@ -3,7 +3,6 @@ package io.sketchcube.spark.distinct;
 import static java.util.stream.Collectors.joining;
 
 import io.sketchcube.spark.interop.JavaExpression;
-import java.util.Arrays;
 import java.util.List;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Expression;
@@ -25,11 +24,11 @@ public final class DistinctColumn extends JavaExpression implements Unevaluable 
   final boolean countsNull;
 
   public DistinctColumn(
-      scala.collection.Seq<Expression> children,
       int conditions,
       boolean masked,
-      boolean countsNull) {
-    super(children);
+      boolean countsNull,
+      scala.collection.Seq<Expression> children) {
+    super(children, conditions, masked, countsNull);
     this.conditions = conditions;
     this.masked = masked;
     this.countsNull = countsNull;
@@ -42,16 +41,6 @@ public final class DistinctColumn extends JavaExpression implements Unevaluable 
   /** Null unless the value is a number. */
   @Nullable WordType wordType() {
     return values().size() == 1 ? WordType.of(dataType()) : null;
-  }
-
-  @Override
-  public List<Object> fields() {
-    return Arrays.asList(children(), conditions, masked, countsNull);
-  }
-
-  @Override
-  protected Expression withChildren(scala.collection.Seq<Expression> newChildren) {
-    return new DistinctColumn(newChildren, conditions, masked, countsNull);
   }
 
   @Override

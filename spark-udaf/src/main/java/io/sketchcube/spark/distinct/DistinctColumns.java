@@ -161,6 +161,6 @@ final class DistinctColumns {
     if (mask != null) {
       children.add(inputs.column(mask));
     }
-    return new DistinctColumn(Scala.seq(children), bits.size(), mask != null, column.countsNull);
+    return new DistinctColumn(bits.size(), mask != null, column.countsNull, Scala.seq(children));
   }
 }

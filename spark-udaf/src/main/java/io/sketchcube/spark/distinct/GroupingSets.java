@@ -89,7 +89,7 @@ final class GroupingSets implements Serializable {
           if (finest.stream().noneMatch(value::semanticEquals)) {
             finest.add((Attribute) value);
           }
-          set.add(GroupTable.bind(Collections.singletonList(value), finest).get(0));
+          set.add(GroupTable.bind(value, finest));
         } else if (value instanceof Literal) {
           set.add(value);
         } else {

@@ -65,10 +65,7 @@ final class Spellings {
   /** Whether values that group as one can still be told apart. */
   private static boolean hasOtherEqualValues(DataType type) {
     return type.existsRecursively(
-        part ->
-            part.equals(DataTypes.DoubleType)
-                || part.equals(DataTypes.FloatType)
-                || Shims.isCollated(part));
+        part -> part.typeName().matches("double|float") || Shims.isCollated(part));
   }
 
   /** Nothing but {@code count} over SELECT DISTINCT, or over a GROUP BY with no aggregate. */
@@ -94,17 +91,11 @@ final class Spellings {
       return outer;
     }
     Map<ExprId, Expression> columns = new HashMap<>();
-    for (NamedExpression column : Scala.<NamedExpression>list(inner.aggregateExpressions())) {
+    for (NamedExpression column : Scala.list(inner.aggregateExpressions())) {
       columns.put(column.exprId(), Trees.unaliased(column));
     }
     UnaryOperator<Expression> inline =
-        root ->
-            Trees.up(
-                root,
-                part ->
-                    part instanceof Attribute
-                        ? columns.getOrDefault(((Attribute) part).exprId(), part)
-                        : part);
+        root -> Trees.replace(root, Attribute.class, it -> columns.getOrDefault(it.exprId(), it));
     List<Expression> keys =
         Scala.<Expression>list(outer.groupingExpressions()).stream().map(inline).collect(toList());
     List<Expression> counted = Scala.list(inner.groupingExpressions());
@@ -113,7 +104,7 @@ final class Spellings {
       return outer;
     }
     List<NamedExpression> outputs = new ArrayList<>();
-    for (NamedExpression output : Scala.<NamedExpression>list(outer.aggregateExpressions())) {
+    for (NamedExpression output : Scala.list(outer.aggregateExpressions())) {
       Expression value =
           Trees.up(inline.apply(Trees.unaliased(output)), part -> countOf(counted, part));
       outputs.add(Trees.as(value, output));
@@ -122,13 +113,12 @@ final class Spellings {
   }
 
   private static boolean isSimple(Aggregate aggregate) {
-    return aggregate
-        .expressions()
-        .forall(
-            value ->
-                value.deterministic()
-                    && !value.containsPattern(TreePattern.PLAN_EXPRESSION())
-                    && !value.containsPattern(TreePattern.PYTHON_UDF()));
+    return Scala.<Expression>list(aggregate.expressions()).stream()
+        .allMatch(
+            it ->
+                it.deterministic()
+                    && !it.containsPattern(TreePattern.PLAN_EXPRESSION())
+                    && !it.containsPattern(TreePattern.PYTHON_UDF()));
   }
 
   private static boolean isKey(NamedExpression column, Aggregate aggregate) {

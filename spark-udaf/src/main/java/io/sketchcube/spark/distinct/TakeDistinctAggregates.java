@@ -37,11 +37,7 @@ public final class TakeDistinctAggregates extends Rule<LogicalPlan> {
     boolean correlated = plan instanceof Subquery && ((Subquery) plan).correlated();
     boolean mayMerge = plan instanceof Subquery && !correlated;
     return plan.transformUp(
-        Scala.total(
-            node ->
-                node instanceof Aggregate && !node.isStreaming()
-                    ? take((Aggregate) node, !correlated, mayMerge)
-                    : node));
+        Scala.on(Aggregate.class, it -> it.isStreaming() ? it : take(it, !correlated, mayMerge)));
   }
 
   private static LogicalPlan take(Aggregate original, boolean mayRespell, boolean mayMerge) {

@@ -5,11 +5,10 @@ import static java.util.Objects.requireNonNull;
 import io.sketchcube.spark.aggregate.OrdinaryBuffers;
 import io.sketchcube.spark.interop.Scala;
 import io.sketchcube.spark.interop.Trees;
-import java.util.Collections;
+import java.util.Arrays;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
-import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.catalyst.expressions.SpecificInternalRow;
 import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateFunction;
@@ -71,12 +70,8 @@ interface Tally {
       type = function.children().head().dataType();
       wordType = requireNonNull(WordType.of(type));
       Attribute value = Trees.attribute("value", type, true);
-      buffers =
-          new OrdinaryBuffers(
-              Collections.singletonList(
-                  (DeclarativeAggregate) function.withNewChildren(Scala.<Expression>seqOf(value))),
-              false,
-              Collections.singletonList(value));
+      DeclarativeAggregate ofValue = (DeclarativeAggregate) function.mapChildren(argument -> value);
+      buffers = new OrdinaryBuffers(Arrays.asList(ofValue), false, Arrays.asList(value));
       IntStream.range(0, groups).forEach(buffers::addGroup);
     }
 

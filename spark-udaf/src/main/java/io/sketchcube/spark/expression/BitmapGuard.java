@@ -4,26 +4,21 @@ import io.sketchcube.SketchException;
 import io.sketchcube.format.SketchKind;
 import io.sketchcube.format.Slice;
 import io.sketchcube.function.InspectionFunctions;
-import io.sketchcube.spark.interop.JavaExpression;
+import io.sketchcube.spark.interop.InterpretedExpression;
 import io.sketchcube.spark.interop.Scala;
-import java.util.Arrays;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Expression;
-import org.apache.spark.sql.catalyst.expressions.codegen.CodegenContext;
-import org.apache.spark.sql.catalyst.expressions.codegen.ExprCode;
-import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.types.DataTypes;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Stands around the argument of Spark's {@code bitmap_count} and {@code bitmap_*_agg}, which count
  * the bits of any bytes, and fails if it is one of our sketches. In SQL text it is invisible.
  */
-public final class BitmapGuard extends JavaExpression {
+public final class BitmapGuard extends InterpretedExpression {
   private static final Map<String, String> OURS = new LinkedHashMap<>();
 
   static {
@@ -35,7 +30,7 @@ public final class BitmapGuard extends JavaExpression {
   private final String sparkFunction;
 
   public BitmapGuard(String sparkFunction, scala.collection.Seq<Expression> children) {
-    super(children);
+    super(DataTypes.BinaryType, children, sparkFunction);
     this.sparkFunction = sparkFunction;
   }
 
@@ -59,36 +54,18 @@ public final class BitmapGuard extends JavaExpression {
         Scala.seqOf(new BitmapGuard(call.prettyName(), Scala.seqOf(argument))));
   }
 
-  /** Called by generated code. */
-  public void check(byte[] bytes) {
-    SketchKind kind = InspectionFunctions.kindIfValid(Slice.of(bytes));
+  @Override
+  public Object apply(Object bytes) {
+    SketchKind kind = InspectionFunctions.kindIfValid(Slice.of((byte[]) bytes));
     if (kind != null) {
-      throw new SketchException(
-              "expected Spark's flat bitmap, but this is a Sketchcube "
-                  + (kind == SketchKind.BITMAP
-                      ? "bitmap. Use " + OURS.get(sparkFunction)
-                      : "HLL. Use hll_estimate and hll_union"))
+      String remedy =
+          kind == SketchKind.BITMAP
+              ? "bitmap. Use " + OURS.get(sparkFunction)
+              : "HLL. Use hll_estimate and hll_union";
+      throw new SketchException("expected Spark's flat bitmap, but this is a Sketchcube " + remedy)
           .in(sparkFunction);
     }
-  }
-
-  private Expression child() {
-    return children().head();
-  }
-
-  @Override
-  public List<Object> fields() {
-    return Arrays.asList(sparkFunction, children());
-  }
-
-  @Override
-  protected Expression withChildren(scala.collection.Seq<Expression> newChildren) {
-    return new BitmapGuard(sparkFunction, newChildren);
-  }
-
-  @Override
-  public DataType dataType() {
-    return DataTypes.BinaryType;
+    return bytes;
   }
 
   @Override
@@ -111,28 +88,12 @@ public final class BitmapGuard extends JavaExpression {
     return child().toString();
   }
 
-  @Override
-  public @Nullable Object eval(InternalRow input) {
-    Object bytes = child().eval(input);
-    if (bytes != null) {
-      check((byte[]) bytes);
+  /** Guards the calls that Spark 3.5's {@code Column} API builds without the function registry. */
+  public static final class InColumnCalls extends Rule<LogicalPlan> {
+    @Override
+    public LogicalPlan apply(LogicalPlan plan) {
+      return plan.resolveOperatorsUp(
+          Scala.total(node -> node.transformExpressionsUp(Scala.total(BitmapGuard::guard))));
     }
-    return bytes;
-  }
-
-  @Override
-  public ExprCode doGenCode(CodegenContext context, ExprCode result) {
-    String self = context.addReferenceObj("guard", this, BitmapGuard.class.getName());
-    ExprCode value = child().genCode(context);
-    return withCode(
-        value,
-        value.code()
-            + "\nif (!("
-            + value.isNull()
-            + ")) { "
-            + self
-            + ".check("
-            + value.value()
-            + "); }");
   }
 }

@@ -33,14 +33,7 @@ public final class Registration {
   public static List<Registration> all() {
     List<Registration> all = new ArrayList<>();
     for (SqlFunction function : Catalog.all()) {
-      String name = function.name();
-      all.add(
-          of(
-              function,
-              arguments ->
-                  name.equals("hll_union") && arguments.size() > 1
-                      ? builtIn(name, arguments)
-                      : call(function, arguments)));
+      all.add(of(function, arguments -> call(function, arguments)));
     }
     for (String name : BitmapGuard.guardedFunctions()) {
       ExpressionInfo info = Scala.orNull(builtIns().lookupFunction(new FunctionIdentifier(name)));
@@ -56,25 +49,23 @@ public final class Registration {
       SqlFunction function, Function<List<Expression>, Expression> builder) {
     StringBuilder parameters = new StringBuilder("\n    Arguments:\n");
     for (Parameter parameter : function.parameters()) {
-      parameters
-          .append("      * ")
-          .append(parameter.name())
-          .append(" - ")
-          .append(parameter.description())
-          .append('\n');
+      parameters.append(
+          String.format("      * %s - %s\n", parameter.name(), parameter.description()));
     }
+    String usage = function.signature() + " - " + function.description();
+    String example =
+        String.format(
+            "\n    Examples:\n      > %s;\n       %s\n  ",
+            function.exampleQuery(), function.exampleResult());
+    String type = Catalog.class.getName();
     ExpressionInfo info =
         new ExpressionInfo(
-            Catalog.class.getName(),
+            type,
             null,
             function.name(),
-            function.signature() + " - " + function.description(),
+            usage,
             parameters + "  ",
-            "\n    Examples:\n      > "
-                + function.exampleQuery()
-                + ";\n       "
-                + function.exampleResult()
-                + "\n  ",
+            example,
             "",
             "",
             "",
@@ -97,6 +88,9 @@ public final class Registration {
   }
 
   private static Expression call(SqlFunction function, List<Expression> arguments) {
+    if (function.name().equals("hll_union") && arguments.size() > 1) {
+      return builtIn("hll_union", arguments);
+    }
     switch (function.shape()) {
       case AGGREGATE:
         return new SketchAggregate(function.name(), Scala.seq(arguments), 0, 0);

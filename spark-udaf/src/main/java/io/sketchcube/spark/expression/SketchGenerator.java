@@ -4,8 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.sketchcube.spark.interop.JavaGenerator;
 import io.sketchcube.spark.interop.Scala;
-import java.util.Arrays;
-import java.util.List;
 import java.util.PrimitiveIterator;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.analysis.TypeCheckResult;
@@ -19,18 +17,8 @@ public final class SketchGenerator extends JavaGenerator {
   private final String name;
 
   public SketchGenerator(String name, scala.collection.Seq<Expression> children) {
-    super(children);
+    super(children, name);
     this.name = name;
-  }
-
-  @Override
-  public List<Object> fields() {
-    return Arrays.asList(name, children());
-  }
-
-  @Override
-  protected Expression withChildren(scala.collection.Seq<Expression> newChildren) {
-    return new SketchGenerator(name, newChildren);
   }
 
   @Override

@@ -3,9 +3,7 @@ package io.sketchcube.spark.expression;
 import io.sketchcube.function.Catalog;
 import io.sketchcube.spark.interop.JavaExpression;
 import io.sketchcube.spark.interop.Scala;
-import java.util.Arrays;
 import java.util.List;
-import java.util.Locale;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.analysis.TypeCheckResult;
 import org.apache.spark.sql.catalyst.expressions.Expression;
@@ -21,18 +19,8 @@ public final class SketchScalar extends JavaExpression {
   private transient @Nullable ScalarCall interpreted;
 
   public SketchScalar(String name, scala.collection.Seq<Expression> children) {
-    super(children);
+    super(children, name);
     this.name = name;
-  }
-
-  @Override
-  public List<Object> fields() {
-    return Arrays.asList(name, children());
-  }
-
-  @Override
-  protected Expression withChildren(scala.collection.Seq<Expression> newChildren) {
-    return new SketchScalar(name, newChildren);
   }
 
   @Override
@@ -82,13 +70,9 @@ public final class SketchScalar extends JavaExpression {
   @Override
   public ExprCode doGenCode(CodegenContext context, ExprCode result) {
     String self = context.addReferenceObj("function", this, SketchScalar.class.getName());
+    String type = ScalarCall.class.getName();
     String call =
-        context.addMutableState(
-            ScalarCall.class.getName(),
-            "call",
-            field -> field + " = " + self + ".newCall();",
-            false,
-            true);
+        context.addMutableState(type, "call", it -> it + " = " + self + ".newCall();", false, true);
     StringBuilder source = new StringBuilder();
     List<Expression> arguments = arguments();
     for (int i = 0; i < arguments.size(); i++) {
@@ -98,33 +82,22 @@ public final class SketchScalar extends JavaExpression {
           CodeGenerator.isPrimitiveType(argument.dataType())
               ? "set" + CodeGenerator.primitiveTypeName(argument.dataType())
               : "update";
+      String ifNull = call + ".row.setNullAt(" + i + ");";
+      String otherwise = call + ".row." + setter + "(" + i + ", " + value.value() + ");";
       String store =
-          String.format(
-              Locale.ROOT,
-              "%s\nif (%s) { %s.row.setNullAt(%d); } else { %3$s.row.%s(%4$d, %s); }\n",
-              value.code(),
-              value.isNull(),
-              call,
-              i,
-              setter,
-              value.value());
+          value.code()
+              + "\nif ("
+              + value.isNull()
+              + ") {"
+              + ifNull
+              + "} else {"
+              + otherwise
+              + "}\n";
       source.append(
           ScalarCall.isConstant(argument)
               ? "if (" + call + ".isFirst()) {\n" + store + "}\n"
               : store);
     }
-    DataType type = dataType();
-    source.append(
-        String.format(
-            "Object %1$s = %2$s.result();\nboolean %3$s = %1$s == null;\n%4$s %5$s = %6$s;\n"
-                + "if (!%3$s) { %5$s = (%7$s) %1$s; }",
-            context.freshName("boxed"),
-            call,
-            result.isNull(),
-            CodeGenerator.javaType(type),
-            result.value(),
-            CodeGenerator.defaultValue(type, false),
-            CodeGenerator.boxedType(type)));
-    return withCode(result, source.toString());
+    return withCall(context, result, source, call + ".result()");
   }
 }

@@ -6,6 +6,7 @@ import org.apache.spark.sql.catalyst.expressions.codegen.CodeGenerator;
 import org.apache.spark.sql.catalyst.expressions.codegen.CodegenContext;
 import org.apache.spark.sql.catalyst.expressions.codegen.CodegenFallback;
 import org.apache.spark.sql.catalyst.expressions.codegen.ExprCode;
+import org.apache.spark.sql.types.DataType;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,19 +14,24 @@ import org.jspecify.annotations.Nullable;
  * keeps the stage around it in generated code.
  */
 public abstract class InterpretedExpression extends JavaExpression {
-  protected InterpretedExpression(scala.collection.Seq<Expression> children) {
-    super(children);
+  private final DataType type;
+
+  protected InterpretedExpression(
+      DataType type, scala.collection.Seq<Expression> children, Object... others) {
+    super(children, others);
+    this.type = type;
   }
 
   /** Computes the result from an argument that is not NULL. Called by generated code. */
   public abstract @Nullable Object apply(Object argument);
 
-  protected final Expression child() {
-    return children().head();
+  @Override
+  public final DataType dataType() {
+    return type;
   }
 
   @Override
-  public final boolean nullable() {
+  public boolean nullable() {
     return true;
   }
 
@@ -38,21 +44,11 @@ public abstract class InterpretedExpression extends JavaExpression {
   @Override
   public final ExprCode doGenCode(CodegenContext context, ExprCode result) {
     ExprCode argument = child().genCode(context);
-    return withCode(
-        result,
-        String.format(
-            "%s\nObject %s = %s ? null : %s.apply((%s) (%s));\nboolean %s = %2$s == null;\n"
-                + "%s %s = %s;\nif (!%7$s) { %9$s = (%s) %2$s; }",
-            argument.code(),
-            context.freshName("boxed"),
-            argument.isNull(),
-            context.addReferenceObj("expression", this, InterpretedExpression.class.getName()),
-            CodeGenerator.boxedType(child().dataType()),
-            argument.value(),
-            result.isNull(),
-            CodeGenerator.javaType(dataType()),
-            result.value(),
-            CodeGenerator.defaultValue(dataType(), false),
-            CodeGenerator.boxedType(dataType())));
+    String self =
+        context.addReferenceObj("expression", this, InterpretedExpression.class.getName());
+    String boxed =
+        "(" + CodeGenerator.boxedType(child().dataType()) + ") (" + argument.value() + ")";
+    String call = argument.isNull() + " ? null : " + self + ".apply(" + boxed + ")";
+    return withCall(context, result, argument.code(), call);
   }
 }

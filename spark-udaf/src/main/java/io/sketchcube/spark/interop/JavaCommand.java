@@ -1,6 +1,5 @@
 package io.sketchcube.spark.interop;
 
-import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.AttributeSet;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Statistics;
@@ -9,14 +8,10 @@ import org.apache.spark.sql.execution.command.RunnableCommand;
 
 /** The base of commands written in Java. */
 @SuppressWarnings("MissingOverride") // Each Scala version overrides one of a pair of overloads.
-public abstract class JavaCommand extends LogicalPlan implements RunnableCommand, CaseClass {
-  protected abstract LogicalPlan withChildren(scala.collection.Seq<LogicalPlan> newChildren);
-
-  @Override
-  public abstract scala.collection.immutable.List<LogicalPlan> children();
-
-  @Override
-  public abstract scala.collection.immutable.List<Attribute> output();
+public abstract class JavaCommand extends JavaLogicalPlan implements RunnableCommand {
+  protected JavaCommand(scala.collection.Seq<LogicalPlan> children, Object... others) {
+    super(children, others);
+  }
 
   @Override
   public final scala.collection.immutable.List<scala.Enumeration.Value> nodePatterns() {
@@ -37,14 +32,5 @@ public abstract class JavaCommand extends LogicalPlan implements RunnableCommand
   @Override
   public final Statistics stats() {
     return RunnableCommand.super.stats();
-  }
-
-  public final LogicalPlan withNewChildrenInternal(scala.collection.IndexedSeq<LogicalPlan> nodes) {
-    return withChildren(nodes);
-  }
-
-  public final LogicalPlan withNewChildrenInternal(
-      scala.collection.immutable.IndexedSeq<LogicalPlan> nodes) {
-    return withChildren(nodes);
   }
 }

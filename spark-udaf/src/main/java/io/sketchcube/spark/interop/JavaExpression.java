@@ -1,8 +1,13 @@
 package io.sketchcube.spark.interop;
 
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.codegen.CodeBlock;
+import org.apache.spark.sql.catalyst.expressions.codegen.CodeGenerator;
+import org.apache.spark.sql.catalyst.expressions.codegen.CodegenContext;
 import org.apache.spark.sql.catalyst.expressions.codegen.ExprCode;
 import org.apache.spark.sql.catalyst.expressions.codegen.Inline;
 import org.apache.spark.sql.catalyst.expressions.codegen.JavaCode;
@@ -13,15 +18,27 @@ import org.jspecify.annotations.Nullable;
 public abstract class JavaExpression extends Expression implements CaseClass {
   private final scala.collection.immutable.List<Expression> children;
 
-  protected JavaExpression(scala.collection.Seq<Expression> children) {
+  private final List<Object> fields;
+
+  /** The subclass's constructor takes the other fields, in this order, and then the children. */
+  protected JavaExpression(scala.collection.Seq<Expression> children, Object... others) {
     this.children = children.toList();
+    fields = new ArrayList<>(Arrays.asList(others));
+    fields.add(this.children);
   }
 
-  protected abstract Expression withChildren(scala.collection.Seq<Expression> newChildren);
+  @Override
+  public final List<Object> fields() {
+    return fields;
+  }
 
   @Override
   public final scala.collection.immutable.List<Expression> children() {
     return children;
+  }
+
+  protected final Expression child() {
+    return children.head();
   }
 
   public final List<Expression> arguments() {
@@ -29,12 +46,12 @@ public abstract class JavaExpression extends Expression implements CaseClass {
   }
 
   public final Expression withNewChildrenInternal(scala.collection.IndexedSeq<Expression> nodes) {
-    return withChildren(nodes);
+    return (Expression) withLastFields(Collections.singletonList(nodes));
   }
 
   public final Expression withNewChildrenInternal(
       scala.collection.immutable.IndexedSeq<Expression> nodes) {
-    return withChildren(nodes);
+    return withNewChildrenInternal((scala.collection.IndexedSeq<Expression>) nodes);
   }
 
   @Override
@@ -47,8 +64,24 @@ public abstract class JavaExpression extends Expression implements CaseClass {
     return fields().hashCode();
   }
 
-  /** Attaches Java source to the variables that Spark chose for an expression's result. */
-  protected static ExprCode withCode(ExprCode result, String source) {
+  /** The code of a result that a Java expression gives as an object, after some statements. */
+  protected final ExprCode withCall(
+      CodegenContext context, ExprCode result, Object statements, String call) {
+    String boxed = context.freshName("boxed");
+    String unboxed = "(" + CodeGenerator.boxedType(dataType()) + ") " + boxed;
+    String source =
+        String.join(
+            "\n",
+            statements.toString(),
+            "Object " + boxed + " = " + call + ";",
+            "boolean " + result.isNull() + " = " + boxed + " == null;",
+            CodeGenerator.javaType(dataType())
+                + " "
+                + result.value()
+                + " = "
+                + CodeGenerator.defaultValue(dataType(), false)
+                + ";",
+            "if (!" + result.isNull() + ") { " + result.value() + " = " + unboxed + "; }");
     CodeBlock block = new CodeBlock(Scala.seqOf("", ""), Scala.<JavaCode>seqOf(new Inline(source)));
     return new ExprCode(block, result.isNull(), result.value());
   }

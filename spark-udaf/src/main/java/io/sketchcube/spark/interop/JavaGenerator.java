@@ -13,8 +13,8 @@ import org.apache.spark.sql.types.DataType;
  */
 @SuppressWarnings("MissingOverride") // Each Scala version overrides one of a pair of overloads.
 public abstract class JavaGenerator extends JavaExpression implements Generator, CodegenFallback {
-  protected JavaGenerator(scala.collection.Seq<Expression> children) {
-    super(children);
+  protected JavaGenerator(scala.collection.Seq<Expression> children, Object... others) {
+    super(children, others);
   }
 
   @Override

@@ -1,5 +1,9 @@
 package io.sketchcube.spark.interop;
 
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.jspecify.annotations.Nullable;
@@ -9,13 +13,18 @@ import org.jspecify.annotations.Nullable;
 public abstract class JavaLogicalPlan extends LogicalPlan implements CaseClass {
   private final scala.collection.immutable.List<LogicalPlan> children;
 
-  protected JavaLogicalPlan(scala.collection.Seq<LogicalPlan> children) {
+  private final List<Object> fields;
+
+  /** The subclass's constructor takes the other fields, in this order, and then the children. */
+  protected JavaLogicalPlan(scala.collection.Seq<LogicalPlan> children, Object... others) {
     this.children = children.toList();
+    fields = new ArrayList<>(Arrays.asList(others));
+    fields.add(this.children);
   }
 
-  /** A leaf need not override this. */
-  protected LogicalPlan withChildren(scala.collection.Seq<LogicalPlan> newChildren) {
-    return this;
+  @Override
+  public final List<Object> fields() {
+    return fields;
   }
 
   @Override
@@ -30,12 +39,12 @@ public abstract class JavaLogicalPlan extends LogicalPlan implements CaseClass {
   }
 
   public final LogicalPlan withNewChildrenInternal(scala.collection.IndexedSeq<LogicalPlan> nodes) {
-    return withChildren(nodes);
+    return (LogicalPlan) withLastFields(Collections.singletonList(nodes));
   }
 
   public final LogicalPlan withNewChildrenInternal(
       scala.collection.immutable.IndexedSeq<LogicalPlan> nodes) {
-    return withChildren(nodes);
+    return withNewChildrenInternal((scala.collection.IndexedSeq<LogicalPlan>) nodes);
   }
 
   @Override

@@ -1,11 +1,13 @@
 package io.sketchcube.spark.interop;
 
+import java.lang.reflect.Constructor;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import scala.Option;
@@ -75,6 +77,29 @@ public final class Scala {
         return items.next();
       }
     };
+  }
+
+  /**
+   * Constructs a case class from values by their parameters' names. The other parameters, which
+   * differ between Spark versions, take their defaults.
+   */
+  public static <T> T construct(Class<T> type, Map<String, Object> named) {
+    Constructor<?> constructor = type.getConstructors()[0];
+    Object[] all = new Object[constructor.getParameterCount()];
+    try {
+      for (int i = 0; i < all.length; i++) {
+        Object given = named.get(constructor.getParameters()[i].getName());
+        all[i] = given != null ? given : type.getMethod("apply$default$" + (i + 1)).invoke(null);
+      }
+      return type.cast(constructor.newInstance(all));
+    } catch (ReflectiveOperationException e) {
+      throw new LinkageError("cannot construct a " + type.getName(), e);
+    }
+  }
+
+  /** A transformation that changes only the nodes of one type. */
+  public static <T, N> scala.PartialFunction<T, T> on(Class<N> type, Function<N, T> change) {
+    return total(node -> type.isInstance(node) ? change.apply(type.cast(node)) : node);
   }
 
   /** A partial function that is defined everywhere, as Catalyst's transformations take. */

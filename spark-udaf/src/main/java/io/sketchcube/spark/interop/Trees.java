@@ -1,15 +1,19 @@
 package io.sketchcube.spark.interop;
 
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.BinaryOperator;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import org.apache.spark.sql.catalyst.FunctionIdentifier;
+import org.apache.spark.sql.catalyst.analysis.FunctionRegistry$;
 import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.And;
 import org.apache.spark.sql.catalyst.expressions.AttributeReference;
 import org.apache.spark.sql.catalyst.expressions.Cast;
+import org.apache.spark.sql.catalyst.expressions.ExprId;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
@@ -21,6 +25,7 @@ import org.apache.spark.sql.catalyst.trees.TreeNode;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.Metadata;
+import scala.Option;
 
 /** Walks and builds Catalyst trees with Java's functions and collections. */
 public final class Trees {
@@ -47,25 +52,30 @@ public final class Trees {
     return root.transformUp(Scala.total(rule));
   }
 
+  /** An expression with its parts of one type replaced, children first. */
+  public static <N> Expression replace(Expression root, Class<N> type, Function<N, Expression> by) {
+    return root.transformUp(Scala.on(type, by));
+  }
+
+  public static boolean is(Object node, Class<?>... types) {
+    return Arrays.stream(types).anyMatch(type -> type.isInstance(node));
+  }
+
   public static Alias alias(Expression child, String name) {
-    return new Alias(
-        child,
-        name,
-        NamedExpression.newExprId(),
-        Scala.seqOf(),
-        scala.Option.empty(),
-        Scala.seqOf());
+    ExprId id = NamedExpression.newExprId();
+    return new Alias(child, name, id, Scala.seqOf(), Option.empty(), Scala.seqOf());
   }
 
   /** An expression under the name and id of another, so that the plans above still find it. */
-  public static NamedExpression as(Expression value, NamedExpression original) {
-    return new Alias(
-        value,
-        original.name(),
-        original.exprId(),
-        original.qualifier(),
-        scala.Option.apply(original.metadata()),
-        Scala.seqOf());
+  public static NamedExpression as(Expression value, NamedExpression old) {
+    Option<Metadata> metadata = Option.apply(old.metadata());
+    return new Alias(value, old.name(), old.exprId(), old.qualifier(), metadata, Scala.seqOf());
+  }
+
+  /** An aggregation that gives no row for no input, even if it has no key. */
+  public static LogicalPlan group(
+      List<Expression> keys, List<NamedExpression> outputs, LogicalPlan rows) {
+    return Shims.aggregate(keys.isEmpty() ? Arrays.asList(bigint(0)) : keys, outputs, rows);
   }
 
   public static Expression unaliased(NamedExpression column) {
@@ -103,9 +113,10 @@ public final class Trees {
 
   /** A call of one of Spark's own functions, whose constructors differ between versions. */
   public static Expression builtIn(String name, Expression... arguments) {
-    return org.apache.spark.sql.catalyst.analysis.FunctionRegistry$.MODULE$
+    FunctionIdentifier id = new FunctionIdentifier(name);
+    return FunctionRegistry$.MODULE$
         .builtin()
-        .lookupFunctionBuilder(new FunctionIdentifier(name))
+        .lookupFunctionBuilder(id)
         .get()
         .apply(Scala.seqOf(arguments));
   }

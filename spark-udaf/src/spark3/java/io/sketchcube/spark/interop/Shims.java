@@ -1,25 +1,18 @@
 package io.sketchcube.spark.interop;
 
-import java.util.Collections;
 import java.util.List;
-import java.util.Map;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.SparkSessionExtensions;
 import org.apache.spark.sql.catalyst.InternalRow;
-import org.apache.spark.sql.catalyst.TableIdentifier;
-import org.apache.spark.sql.catalyst.catalog.CatalogStorageFormat;
-import org.apache.spark.sql.catalyst.catalog.CatalogTable;
-import org.apache.spark.sql.catalyst.catalog.CatalogTableType;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructType;
-import scala.Option;
 
 /** What differs between Spark versions: the side for Spark 3.5. */
 public final class Shims {
@@ -77,34 +70,5 @@ public final class Shims {
   /** Drops the cached queries that have a node. */
   public static void uncache(SparkSession session, LogicalPlan node) {
     session.sharedState().cacheManager().uncacheQuery(session, node, true, false);
-  }
-
-  public static CatalogTable externalParquetTable(
-      TableIdentifier name,
-      CatalogStorageFormat storage,
-      StructType schema,
-      List<String> partitionColumns,
-      Map<String, String> properties) {
-    return new CatalogTable(
-        name,
-        CatalogTableType.EXTERNAL(),
-        storage,
-        schema,
-        Option.apply("parquet"),
-        Scala.seq(partitionColumns),
-        Option.empty(),
-        "",
-        System.currentTimeMillis(),
-        -1,
-        "",
-        Scala.scalaMap(properties),
-        Option.empty(),
-        Option.empty(),
-        Option.empty(),
-        Scala.seqOf(),
-        !partitionColumns.isEmpty(),
-        true,
-        Scala.scalaMap(Collections.emptyMap()),
-        Option.empty());
   }
 }

@@ -1,7 +1,6 @@
 package io.sketchcube.spark.interop;
 
 import io.sketchcube.SketchException;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -11,10 +10,6 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.SparkSessionExtensions;
 import org.apache.spark.sql.catalyst.InternalRow;
-import org.apache.spark.sql.catalyst.TableIdentifier;
-import org.apache.spark.sql.catalyst.catalog.CatalogStorageFormat;
-import org.apache.spark.sql.catalyst.catalog.CatalogTable;
-import org.apache.spark.sql.catalyst.catalog.CatalogTableType;
 import org.apache.spark.sql.catalyst.expressions.CollationKey;
 import org.apache.spark.sql.catalyst.expressions.CommonExpressionDef;
 import org.apache.spark.sql.catalyst.expressions.CommonExpressionRef;
@@ -28,7 +23,6 @@ import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StringType;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.types.TimeType;
-import scala.Option;
 
 /** What differs between Spark versions: the side for Spark 4.1. */
 public final class Shims {
@@ -88,12 +82,8 @@ public final class Shims {
     Map<Object, Expression> named = new HashMap<>();
     Scala.<CommonExpressionDef>list(with.defs())
         .forEach(common -> named.put(common.id(), common.child()));
-    return Trees.up(
-        with.child(),
-        part ->
-            part instanceof CommonExpressionRef
-                ? named.getOrDefault(((CommonExpressionRef) part).id(), part)
-                : part);
+    return Trees.replace(
+        with.child(), CommonExpressionRef.class, it -> named.getOrDefault(it.id(), it));
   }
 
   public static SparkSession cloneSession(SparkSession session) {
@@ -108,35 +98,5 @@ public final class Shims {
   /** Drops the cached queries that have a node. */
   public static void uncache(SparkSession session, LogicalPlan node) {
     session.sharedState().cacheManager().uncacheQuery(classic(session), node, true, false);
-  }
-
-  public static CatalogTable externalParquetTable(
-      TableIdentifier name,
-      CatalogStorageFormat storage,
-      StructType schema,
-      List<String> partitionColumns,
-      Map<String, String> properties) {
-    return new CatalogTable(
-        name,
-        CatalogTableType.EXTERNAL(),
-        storage,
-        schema,
-        Option.apply("parquet"),
-        Scala.seq(partitionColumns),
-        Option.empty(),
-        "",
-        System.currentTimeMillis(),
-        -1,
-        "",
-        Scala.scalaMap(properties),
-        Option.empty(),
-        Option.empty(),
-        Option.empty(),
-        Option.empty(),
-        Scala.seqOf(),
-        !partitionColumns.isEmpty(),
-        true,
-        Scala.scalaMap(Collections.emptyMap()),
-        Option.empty());
   }
 }

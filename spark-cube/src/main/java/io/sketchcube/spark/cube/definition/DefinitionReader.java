@@ -88,8 +88,7 @@ final class DefinitionReader {
   }
 
   private String nameOf(Expression key) {
-    for (NamedExpression output :
-        Scala.<NamedExpression>list(shape.aggregate.aggregateExpressions())) {
+    for (NamedExpression output : Scala.list(shape.aggregate.aggregateExpressions())) {
       if (Trees.unaliased(output).semanticEquals(key)) {
         return columnName(output.name());
       }
@@ -154,7 +153,7 @@ final class DefinitionReader {
       objections.add(
           Reason.DEFINITION, "%s has a collation, and a cube compares strings as bytes", value);
     }
-    for (Attribute column : Scala.<Attribute>list(value.references())) {
+    for (Attribute column : Scala.list(value.references())) {
       if (!shape.relation.outputSet().contains(column)) {
         objections.add(Reason.STALE, "the source's column %s has changed", column);
       }

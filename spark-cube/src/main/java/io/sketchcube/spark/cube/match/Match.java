@@ -11,11 +11,8 @@ import io.sketchcube.spark.cube.shape.Reason;
 import io.sketchcube.spark.cube.shape.Stability;
 import io.sketchcube.spark.interop.Scala;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
-import java.util.function.IntFunction;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.AttributeSet;
@@ -57,19 +54,15 @@ public final class Match {
     conditions.removeIf(condition -> picksSegments(condition, segmentColumns));
     List<Measure> measures = new ArrayList<>(definition.measures);
     measures.sort(Comparator.comparing(Measure::isLarge));
-    IntFunction<Outcome<Match>> match =
-        number ->
-            new Match(shape, new Cuboid(definition, number), segmentColumns)
-                .read(conditions, measures);
-    return match
-        .apply(0)
-        .map(
-            finest -> {
-              List<Match> matches = new ArrayList<>(Collections.singleton(finest));
-              IntStream.range(1, definition.cuboids.size())
-                  .forEach(number -> match.apply(number).map(matches::add));
-              return matches;
-            });
+    List<Match> matches = new ArrayList<>();
+    for (int number = 0; number < definition.cuboids.size(); number++) {
+      Match match = new Match(shape, new Cuboid(definition, number), segmentColumns);
+      Outcome<Boolean> added = match.read(conditions, measures).map(matches::add);
+      if (matches.isEmpty()) {
+        return added.map(never -> matches);
+      }
+    }
+    return Outcome.of(matches);
   }
 
   private Outcome<Match> read(List<Expression> conditions, List<Measure> measures) {

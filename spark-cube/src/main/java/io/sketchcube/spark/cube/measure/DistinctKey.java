@@ -17,7 +17,6 @@ import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.catalyst.expressions.If;
 import org.apache.spark.sql.catalyst.expressions.IsNull;
 import org.apache.spark.sql.catalyst.expressions.Or;
-import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.unsafe.types.UTF8String;
 import org.jspecify.annotations.Nullable;
@@ -31,7 +30,7 @@ public final class DistinctKey extends InterpretedExpression {
   private transient @Nullable ValueHasher hasher;
 
   public DistinctKey(scala.collection.Seq<Expression> children) {
-    super(children);
+    super(DataTypes.StringType, children);
   }
 
   /** NULL if any value is, as COUNT(DISTINCT a, b) skips such rows. */
@@ -56,20 +55,5 @@ public final class DistinctKey extends InterpretedExpression {
     }
     reader.of(new GenericInternalRow(new Object[] {struct})).hash(0, hasher);
     return UTF8String.fromBytes(Base64.getEncoder().encode(hasher.structBytes()));
-  }
-
-  @Override
-  public List<Object> fields() {
-    return Collections.singletonList(children());
-  }
-
-  @Override
-  protected Expression withChildren(scala.collection.Seq<Expression> newChildren) {
-    return new DistinctKey(newChildren);
-  }
-
-  @Override
-  public DataType dataType() {
-    return DataTypes.StringType;
   }
 }

@@ -29,15 +29,19 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.DataFrameWriter;
+import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.expressions.Or;
+import org.apache.spark.sql.catalyst.expressions.aggregate.Max;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.types.DataTypes;
 
@@ -85,14 +89,8 @@ final class SegmentBuilder {
         segmentsHaving(
             definition.measures.stream().map(Measure::overflowRisk).filter(Objects::nonNull), rows);
     // These would have other values tomorrow, and therefore stay stale.
-    Set<Long> readingClock =
-        segmentsHaving(
-            definition
-                .expressions()
-                .flatMap(Stability::rowsReadingClock)
-                .map(
-                    test -> Trees.over(Trees.builtIn("max", test), false, Collections.emptyList())),
-            unfiltered);
+    Stream<Expression> clockTests = definition.expressions().flatMap(Stability::rowsReadingClock);
+    Set<Long> readingClock = segmentsHaving(clockTests.map(SegmentBuilder::any), unfiltered);
     for (long id : ids) {
       CubeManifest.Segment segment = new CubeManifest.Segment();
       segment.id = id;
@@ -121,6 +119,10 @@ final class SegmentBuilder {
       StoredDictionary.open(user, measure.dictionary)
           .extend(Shims.frame(user, Trees.select(Collections.singletonList(key), rows)));
     }
+  }
+
+  private static Expression any(Expression test) {
+    return new Max(test).toAggregateExpression();
   }
 
   /** The segments for which one of some aggregates is true. */
@@ -167,23 +169,15 @@ final class SegmentBuilder {
       }
     }
     outputs.add(Trees.alias(state.source.segmentId(), Definition.SEGMENT));
-    // With no key at all, a source of no rows would still give one.
-    return StoredDictionary.bindLookups(
-        spark,
-        Shims.aggregate(
-            keys.isEmpty() ? Collections.singletonList(Trees.bigint(0)) : keys, outputs, rows));
+    return StoredDictionary.bindLookups(spark, Trees.group(keys, outputs, rows));
   }
 
   private LogicalPlan fromParent(int cuboid) {
     List<String> dimensions = definition.cuboids.get(cuboid);
-    int parent =
-        IntStream.range(0, cuboid)
-            .filter(other -> definition.cuboids.get(other).containsAll(dimensions))
-            .boxed()
-            .min(
-                Comparator.comparingLong(
-                    other -> DataFile.bytes(CubeManifest.files(segments, other))))
-            .orElse(0);
+    IntPredicate isParent = other -> definition.cuboids.get(other).containsAll(dimensions);
+    Comparator<Integer> bySize =
+        Comparator.comparing(i -> DataFile.bytes(CubeManifest.files(segments, i)));
+    int parent = IntStream.range(0, cuboid).filter(isParent).boxed().min(bySize).orElse(0);
     LogicalPlan stored = state.scan(state.version.locate(segments, parent), parent);
     List<Attribute> keys = columns(stored, dimensions);
     List<NamedExpression> outputs = new ArrayList<>(keys);
@@ -218,11 +212,8 @@ final class SegmentBuilder {
         .filter(measure -> DataTypes.BinaryType.equals(definition.columns.get(measure.name)))
         .forEach(measure -> options.put("parquet.enable.dictionary#" + measure.name, "false"));
     Path folder = log.data(work + "/" + cuboid);
-    Shims.frame(spark, plan)
-        .write()
-        .options(options)
-        .partitionBy(Definition.SEGMENT)
-        .parquet(folder.toString());
+    DataFrameWriter<Row> writer = Shims.frame(spark, plan).write().options(options);
+    writer.partitionBy(Definition.SEGMENT).parquet(folder.toString());
     Set<String> written = new HashSet<>(log.folders.list(folder).keySet());
     segments.forEach(segment -> written.remove(Definition.SEGMENT + "=" + segment.id));
     if (!written.isEmpty()) {

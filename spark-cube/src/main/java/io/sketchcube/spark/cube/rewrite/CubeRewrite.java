@@ -20,11 +20,10 @@ import io.sketchcube.spark.store.catalog.Rights;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Predicate;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.spark.SparkThrowable;
@@ -70,43 +69,35 @@ public final class CubeRewrite {
       return plan;
     }
     ShapeReader shapes = new ShapeReader(plan, settings.ansiEnabled());
-    return plan.transformUpWithSubqueries(
-        Scala.total(node -> node instanceof Aggregate ? rewrite((Aggregate) node, shapes) : node));
+    return plan.transformUpWithSubqueries(Scala.on(Aggregate.class, node -> rewrite(node, shapes)));
   }
 
   private LogicalPlan rewrite(Aggregate aggregate, ShapeReader shapes) {
     Map<String, Outcome<Reading>> readings = new LinkedHashMap<>();
     verdicts.add(readings);
-    shapes.tablesOf(aggregate).stream()
-        .flatMap(SourceMark::cubesOf)
-        .distinct()
-        .forEachOrdered(
-            cube ->
-                readings.put(
-                    cube,
-                    guarded(
-                        cube,
-                        () -> shapes.read(aggregate, null).then(shape -> consider(cube, shape)))));
-    Reading best =
-        readings.values().stream()
-            .filter(reading -> !reading.isDeclined())
-            .map(Outcome::get)
-            .min(
-                Comparator.<Reading>comparingInt(each -> each.stale.size())
-                    .thenComparingLong(Reading::storedBytes))
-            .orElse(null);
-    if (best == null) {
-      return aggregate;
+    Reading best = null;
+    for (String cube :
+        shapes.tablesOf(aggregate).stream()
+            .flatMap(SourceMark::cubesOf)
+            .distinct()
+            .collect(toList())) {
+      Outcome<Reading> reading =
+          guarded(cube, () -> shapes.read(aggregate, null).then(shape -> consider(cube, shape)));
+      readings.put(cube, reading);
+      if (!reading.isDeclined() && (best == null || reading.get().isLessThan(best))) {
+        best = reading.get();
+      }
     }
+    return best == null ? aggregate : use(best, readings, aggregate);
+  }
+
+  private LogicalPlan use(
+      Reading best, Map<String, Outcome<Reading>> readings, Aggregate aggregate) {
     String winner = best.cube.cube.name.toString();
     Outcome<LogicalPlan> plan = guarded(winner, () -> Outcome.of(new RollupPlan(best).build()));
+    Outcome<Reading> outdone = Reason.OUTDONE.because("%s reads less", winner);
     readings.replaceAll(
-        (cube, reading) ->
-            reading.then(
-                each ->
-                    each == best
-                        ? plan.map(built -> each)
-                        : Reason.OUTDONE.because("%s reads less", winner)));
+        (cube, reading) -> reading.then(each -> each == best ? plan.map(built -> best) : outdone));
     return plan.isDeclined() ? aggregate : plan.get();
   }
 
@@ -154,16 +145,13 @@ public final class CubeRewrite {
     rights.require(() -> StoredDictionary.bindLookups(spark, plan));
     apply(spark.sharedState().cacheManager().useCachedData(plan));
     // The optimizer may have dropped a table from the plan before its rights were checked.
-    Predicate<String> isVisible =
+    Consumer<String> requireVisible =
         cube ->
-            rights.allows(
-                () ->
-                    StoredCube.find(spark, Name.parse(spark, cube))
-                        .ifPresent(StoredCube::requireVisible));
+            StoredCube.find(spark, Name.parse(spark, cube)).ifPresent(StoredCube::requireVisible);
     List<Row> rows =
         verdicts.stream()
             .flatMap(readings -> readings.entrySet().stream())
-            .filter(verdict -> isVisible.test(verdict.getKey()))
+            .filter(verdict -> rights.allows(() -> requireVisible.accept(verdict.getKey())))
             .map(verdict -> row(verdict.getKey(), verdict.getValue()))
             .collect(toList());
     String reason =

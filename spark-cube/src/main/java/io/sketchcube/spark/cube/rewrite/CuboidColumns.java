@@ -5,10 +5,8 @@ import static java.util.stream.Collectors.toList;
 import io.sketchcube.spark.cube.definition.Definition;
 import io.sketchcube.spark.cube.match.Cuboid;
 import io.sketchcube.spark.interop.Scala;
-import io.sketchcube.spark.interop.Shims;
 import io.sketchcube.spark.interop.Trees;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
@@ -70,13 +68,7 @@ final class CuboidColumns {
     if (stale != null) {
       List<Expression> keys = new ArrayList<>(ofStale);
       keys.removeIf(value -> Trees.has(value, AggregateExpression.class::isInstance));
-      // With no key at all, segments of no rows would still give one.
-      LogicalPlan grouped =
-          Shims.aggregate(
-              keys.isEmpty() ? Collections.singletonList(Trees.bigint(0)) : keys,
-              named(ofStale),
-              stale);
-      rows = new Union(Scala.seqOf(rows, grouped), false, false);
+      rows = new Union(Scala.seqOf(rows, Trees.group(keys, named(ofStale), stale)), false, false);
     }
     List<Attribute> output = Scala.list(rows.output());
     return Trees.select(eachColumn(i -> Trees.as(output.get(i), results.get(i))), rows);

@@ -18,6 +18,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Function;
 import org.apache.hadoop.fs.FileStatus;
+import org.apache.spark.sql.catalyst.expressions.Expression;
 
 /** What a query reads: one cuboid's files of the fresh segments, and the source for the rest. */
 final class Reading {
@@ -48,12 +49,11 @@ final class Reading {
       return Reason.HIDDEN.because(
           "a missing right, a row filter or a mask hides part of the source from you");
     }
+    List<Expression> picks =
+        matches.get(0).segmentConditions().map(Stability::evaluable).collect(toList());
     return cube.valid()
-        .then(
-            valid ->
-                cube.source.pin(
-                    matches.get(0).segmentConditions().map(Stability::evaluable).collect(toList())))
-        .then(source -> choose(cube, matches, source));
+        .then(valid -> cube.source.pin(picks))
+        .then(now -> choose(cube, matches, now));
   }
 
   private static Outcome<Reading> choose(CubeState cube, List<Match> matches, Source.State source) {
@@ -69,18 +69,29 @@ final class Reading {
         best = Outcome.of(match);
       }
     }
-    return best.then(
-        match -> {
-          matching.removeIf(segment -> segment.overflows() && match.readsOverflowingSum());
-          Map<Long, List<FileStatus>> fresh = cube.intact(matching, match.cuboid.number);
-          return fresh.isEmpty()
-              ? Reason.STALE.because(
-                  "none of the %s segments that the query reads is fresh", source.segments().size())
-              : Outcome.of(new Reading(cube, match, fresh, source));
-        });
+    if (!best.isDeclined() && best.get().readsOverflowingSum()) {
+      matching.removeIf(CubeManifest.Segment::overflows);
+    }
+    return best.map(
+            match -> new Reading(cube, match, cube.intact(matching, match.cuboid.number), source))
+        .then(Reading::unlessAllStale);
   }
 
-  long storedBytes() {
+  private Outcome<Reading> unlessAllStale() {
+    return fresh.isEmpty()
+        ? Reason.STALE.because(
+            "none of the %s segments that the query reads is fresh", stale.size())
+        : Outcome.of(this);
+  }
+
+  /** Stale segments cost more than any stored bytes. */
+  boolean isLessThan(Reading other) {
+    return stale.size() == other.stale.size()
+        ? bytes() < other.bytes()
+        : stale.size() < other.stale.size();
+  }
+
+  private long bytes() {
     return fresh.values().stream().flatMap(List::stream).mapToLong(FileStatus::getLen).sum();
   }
 }

@@ -61,11 +61,8 @@ final class Inliner {
     if (plan.children().isEmpty()) {
       return readTable(plan);
     }
-    if (!(plan instanceof Project
-        || plan instanceof Filter
-        || plan instanceof SubqueryAlias
-        || plan instanceof View
-        || plan instanceof ResolvedHint)) {
+    if (!Trees.is(
+        plan, Project.class, Filter.class, SubqueryAlias.class, View.class, ResolvedHint.class)) {
       objections.add(
           Reason.SHAPE, "a %s lies between the table and the aggregation", plan.nodeName());
       return plan;
@@ -74,7 +71,7 @@ final class Inliner {
     if (plan instanceof Filter) {
       conditions.addAll(Plans.conjuncts(inline(((Filter) plan).condition())));
     } else if (plan instanceof Project) {
-      for (NamedExpression column : Scala.<NamedExpression>list(((Project) plan).projectList())) {
+      for (NamedExpression column : Scala.list(((Project) plan).projectList())) {
         if (column instanceof Alias) {
           define(column.exprId(), ((Alias) column).child());
         }
@@ -85,13 +82,11 @@ final class Inliner {
 
   private LogicalPlan readTable(LogicalPlan table) {
     LogicalPlan target = onto == null ? table : onto;
-    for (Attribute own : Scala.<Attribute>list(table.output())) {
+    for (Attribute own : Scala.list(table.output())) {
       Option<Attribute> same =
           target
               .output()
-              .find(
-                  other ->
-                      other.name().equals(own.name()) && other.dataType().equals(own.dataType()));
+              .find(it -> it.name().equals(own.name()) && it.dataType().equals(own.dataType()));
       columns.put(own.exprId(), onto != null && same.isDefined() ? same.get() : own);
     }
     return target;

@@ -6,7 +6,6 @@ import io.sketchcube.spark.interop.Scala;
 import io.sketchcube.spark.interop.Trees;
 import java.util.Locale;
 import java.util.function.Function;
-import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.expressions.AttributeReference;
 import org.apache.spark.sql.catalyst.expressions.Expression;
@@ -52,12 +51,8 @@ public final class Outcome<T> {
 
   /** An expression as a user would write it. */
   public static String sql(Expression value) {
-    UnaryOperator<Expression> unqualify =
-        part ->
-            part instanceof AttributeReference
-                ? ((AttributeReference) part).withQualifier(Scala.seqOf())
-                : part;
-    return Trees.up(value, unqualify).sql();
+    return Trees.replace(value, AttributeReference.class, it -> it.withQualifier(Scala.seqOf()))
+        .sql();
   }
 
   /** The next step's outcome, unless this one has declined. */

@@ -60,12 +60,10 @@ public final class QueryShape {
   private static Expression replace(
       Expression root, List<Attribute> columns, List<Expression> values) {
     List<ExprId> ids = columns.stream().map(Attribute::exprId).collect(toList());
-    return Trees.up(
+    return Trees.replace(
         root,
-        part -> {
-          int at = part instanceof Attribute ? ids.indexOf(((Attribute) part).exprId()) : -1;
-          return at < 0 ? part : values.get(at);
-        });
+        Attribute.class,
+        it -> ids.contains(it.exprId()) ? values.get(ids.indexOf(it.exprId())) : it);
   }
 
   /** What the groups are formed from: the keys, and the values of the grouping sets. */

@@ -66,11 +66,11 @@ public final class ShapeReader {
     if (expand != null) {
       readSets(expand, inliner, shape);
     }
-    for (Expression key : Scala.<Expression>list(aggregate.groupingExpressions())) {
+    for (Expression key : Scala.list(aggregate.groupingExpressions())) {
       shape.keys.add(inliner.inline(key));
       shape.placeholders.add(Trees.attribute("key", key.dataType(), key.nullable()));
     }
-    for (NamedExpression output : Scala.<NamedExpression>list(aggregate.aggregateExpressions())) {
+    for (NamedExpression output : Scala.list(aggregate.aggregateExpressions())) {
       shape.outputs.add(Trees.as(readOutput(Trees.unaliased(output), inliner, shape), output));
     }
     SignedZeros.checkKeys(aggregate, testedAbove, objections);

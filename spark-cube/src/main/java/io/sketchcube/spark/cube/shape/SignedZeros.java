@@ -2,6 +2,7 @@ package io.sketchcube.spark.cube.shape;
 
 import io.sketchcube.spark.interop.Plans;
 import io.sketchcube.spark.interop.Scala;
+import io.sketchcube.spark.interop.Trees;
 import java.util.HashSet;
 import java.util.Set;
 import org.apache.spark.sql.catalyst.InternalRow;
@@ -78,17 +79,13 @@ public final class SignedZeros {
       if (node instanceof Filter) {
         add(node.references(), tested);
       } else if (node instanceof Project) {
-        for (NamedExpression column : Scala.<NamedExpression>list(((Project) node).projectList())) {
+        for (NamedExpression column : Scala.list(((Project) node).projectList())) {
           if (tested.contains(column.exprId())) {
             add(((Expression) column).references(), tested);
           }
         }
-      } else if (!(node instanceof Sort
-          || node instanceof GlobalLimit
-          || node instanceof LocalLimit
-          || node instanceof SubqueryAlias
-          || node instanceof View
-          || node instanceof Command)) {
+      } else if (!Trees.is(node, Sort.class, GlobalLimit.class, LocalLimit.class)
+          && !Trees.is(node, SubqueryAlias.class, View.class, Command.class)) {
         if (node instanceof Aggregate) {
           // Before its input is added, because a plain key has the id of the column that it reads.
           add(node.outputSet().filter(column -> tested.contains(column.exprId())), results);
@@ -101,8 +98,8 @@ public final class SignedZeros {
 
   /** Declines an aggregation whose floating key reaches one of the {@link #tested} columns. */
   static void checkKeys(Aggregate aggregate, Set<ExprId> tested, Outcome.Objections objections) {
-    for (Expression key : Scala.<Expression>list(aggregate.groupingExpressions())) {
-      for (NamedExpression output : Scala.<NamedExpression>list(aggregate.aggregateExpressions())) {
+    for (Expression key : Scala.list(aggregate.groupingExpressions())) {
+      for (NamedExpression output : Scala.list(aggregate.aggregateExpressions())) {
         if (isFloating(key)
             && tested.contains(output.exprId())
             && shows((Expression) output, key)) {

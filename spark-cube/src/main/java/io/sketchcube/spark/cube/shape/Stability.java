@@ -1,6 +1,5 @@
 package io.sketchcube.spark.cube.shape;
 
-
 import io.sketchcube.spark.expression.Calls;
 import io.sketchcube.spark.interop.Scala;
 import io.sketchcube.spark.interop.Trees;
@@ -54,12 +53,12 @@ public final class Stability {
 
   /** The casts of constant text to a date or a timestamp, with those inside functions. */
   private static Stream<Cast> constantDates(Expression value) {
+    return castsOfText(value).filter(cast -> isDate(cast) && cast.child().foldable());
+  }
+
+  private static Stream<Cast> castsOfText(Expression value) {
     return Trees.collect(Calls.finishAnalysis(value), Cast.class).stream()
-        .filter(
-            cast ->
-                isDate(cast)
-                    && cast.child().dataType() instanceof StringType
-                    && cast.child().foldable());
+        .filter(cast -> cast.child().dataType() instanceof StringType);
   }
 
   private static boolean isDate(Expression value) {
@@ -81,12 +80,8 @@ public final class Stability {
 
   /** Conditions that find the rows whose text an expression would read as a time of today. */
   public static Stream<Expression> rowsReadingClock(Expression value) {
-    return Trees.collect(Calls.finishAnalysis(value), Cast.class).stream()
-        .filter(
-            cast ->
-                cast.dataType().equals(DataTypes.TimestampType)
-                    && cast.child().dataType() instanceof StringType
-                    && !cast.child().foldable())
+    return castsOfText(value)
+        .filter(cast -> cast.dataType().equals(DataTypes.TimestampType) && !cast.child().foldable())
         .map(Stability::isBareTime);
   }
 
@@ -122,12 +117,10 @@ public final class Stability {
         || origin.stopIndex().isEmpty()) {
       return false;
     }
+    int start = (Integer) origin.startIndex().get();
+    int end = (Integer) origin.stopIndex().get() + 1;
     Matcher literal =
-        TYPED_LITERAL.matcher(
-            StringUtils.substring(
-                origin.sqlText().get(),
-                (Integer) origin.startIndex().get(),
-                (Integer) origin.stopIndex().get() + 1));
+        TYPED_LITERAL.matcher(StringUtils.substring(origin.sqlText().get(), start, end));
     return literal.matches() && !FIXED_TEXT.matcher(literal.group(1)).matches();
   }
 

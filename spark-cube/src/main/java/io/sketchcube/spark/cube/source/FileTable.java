@@ -58,12 +58,8 @@ final class FileTable extends PlainTable {
 
   @Override
   public void check(Expression value, Outcome.Objections objections) {
-    String corrupt =
-        files
-            .options()
-            .getOrElse(
-                "columnNameOfCorruptRecord",
-                spark.sessionState().conf()::columnNameOfCorruptRecord);
+    String usual = spark.sessionState().conf().columnNameOfCorruptRecord();
+    String corrupt = files.options().getOrElse("columnNameOfCorruptRecord", () -> usual);
     if (value.references().exists(column -> column.name().equalsIgnoreCase(corrupt))) {
       objections.add(
           Reason.SOURCE,
@@ -90,7 +86,7 @@ final class FileTable extends PlainTable {
     for (PartitionDirectory folder :
         Scala.<PartitionDirectory>list(
             files.location().listFiles(Scala.seq(conditions), Scala.seqOf()))) {
-      for (FileStatusWithMetadata file : Scala.<FileStatusWithMetadata>list(folder.files())) {
+      for (FileStatusWithMetadata file : Scala.list(folder.files())) {
         long segment = partitions.add(folder.values(), describe(file.fileStatus()));
         listed.computeIfAbsent(segment, key -> new ArrayList<>()).add(file.fileStatus());
       }

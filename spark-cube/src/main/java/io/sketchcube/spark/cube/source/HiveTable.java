@@ -19,6 +19,7 @@ import org.apache.spark.sql.catalyst.catalog.CatalogStorageFormat;
 import org.apache.spark.sql.catalyst.catalog.CatalogTablePartition;
 import org.apache.spark.sql.catalyst.catalog.ExternalCatalogUtils;
 import org.apache.spark.sql.catalyst.catalog.HiveTableRelation;
+import org.apache.spark.sql.catalyst.catalog.SessionCatalog;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 
@@ -58,12 +59,9 @@ final class HiveTable extends PlainTable {
       list(folders, table.storage(), file -> partitions.add(InternalRow.empty(), file));
       return Outcome.of(partitions);
     }
+    SessionCatalog catalog = spark.sessionState().catalog();
     for (CatalogTablePartition partition :
-        Scala.<CatalogTablePartition>list(
-            spark
-                .sessionState()
-                .catalog()
-                .listPartitionsByFilter(table.identifier(), Scala.seq(conditions)))) {
+        Scala.list(catalog.listPartitionsByFilter(table.identifier(), Scala.seq(conditions)))) {
       Map<String, String> spec = Scala.map(partition.spec());
       if (!isPlain(partition.storage())
           || spec.containsValue(ExternalCatalogUtils.DEFAULT_PARTITION_NAME())) {

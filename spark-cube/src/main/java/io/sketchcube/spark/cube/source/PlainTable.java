@@ -72,12 +72,8 @@ abstract class PlainTable implements Source {
   final String format(StructType schema, String reader) {
     StringJoiner columns = new StringJoiner(",");
     for (StructField field : schema.fields()) {
-      columns.add(
-          field.name()
-              + " "
-              + field.dataType().catalogString()
-              + " "
-              + Scala.orNull(field.getExistenceDefaultValue()));
+      String byDefault = Scala.orNull(field.getExistenceDefaultValue());
+      columns.add(field.name() + " " + field.dataType().catalogString() + " " + byDefault);
     }
     // Only where it matters, because Delta's extension turns this setting on for the whole session.
     String fieldIds =

@@ -9,6 +9,7 @@ import io.sketchcube.spark.interop.Scala;
 import io.sketchcube.spark.interop.Trees;
 import io.sketchcube.spark.store.catalog.Name;
 import io.sketchcube.spark.store.log.Digest;
+import java.util.List;
 import java.util.Map;
 import java.util.NoSuchElementException;
 import java.util.StringJoiner;
@@ -77,14 +78,10 @@ final class Assumptions {
    */
   private static String describe(Expression value) {
     StringJoiner text = new StringJoiner(" ").add(value.sql());
-    Trees.collect(value, Expression.class).stream()
-        .skip(1)
-        .forEach(
-            part ->
-                text.add(
-                    part instanceof Attribute || part instanceof Literal
-                        ? part.sql()
-                        : part.nodeName()));
+    List<Expression> parts = Trees.collect(value, Expression.class);
+    for (Expression part : parts.subList(1, parts.size())) {
+      text.add(part instanceof Attribute || part instanceof Literal ? part.sql() : part.nodeName());
+    }
     Trees.collect(value, TimeZoneAwareExpression.class).stream()
         .filter(part -> usesTimeZone((Expression) part))
         .forEach(part -> text.add(Scala.orNull(part.timeZoneId())));

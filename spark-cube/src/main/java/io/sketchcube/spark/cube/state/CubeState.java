@@ -19,6 +19,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
 /** One version of a cube, held against its source and the session as they are now. */
@@ -92,12 +93,12 @@ public final class CubeState {
     Set<String> changed = new TreeSet<>(now.keySet());
     changed.addAll(manifest.meaning.keySet());
     changed.removeIf(aspect -> Objects.equals(now.get(aspect), manifest.meaning.get(aspect)));
-    dictionaries.forEach(
-        (name, snapshot) -> {
-          if (snapshot.size() < manifest.dictionarySizes.getOrDefault(name.toString(), 0L)) {
-            changed.add("the dictionary " + name);
-          }
-        });
+    for (Map.Entry<Name, Snapshot> each : dictionaries.entrySet()) {
+      if (each.getValue().size()
+          < manifest.dictionarySizes.getOrDefault(each.getKey().toString(), 0L)) {
+        changed.add("the dictionary " + each.getKey());
+      }
+    }
     return changed.isEmpty()
         ? Outcome.of(this)
         : Reason.STALE.because(
@@ -124,12 +125,8 @@ public final class CubeState {
 
   /** Reads files of a cuboid, with their segment's id as a last column. */
   public LogicalPlan scan(Map<Long, List<FileStatus>> files, int cuboid) {
-    return StoredRelation.scan(
-        cube.spark,
-        manifest.table(cube.name, cuboid),
-        cube.log.root,
-        manifest.schema(cuboid),
-        Definition.SEGMENT,
-        files);
+    Name table = manifest.table(cube.name, cuboid);
+    StructType schema = manifest.schema(cuboid);
+    return StoredRelation.scan(cube.spark, table, cube.log.root, schema, Definition.SEGMENT, files);
   }
 }

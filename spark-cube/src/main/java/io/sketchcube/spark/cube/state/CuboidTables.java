@@ -56,12 +56,8 @@ final class CuboidTables {
     Path location = new Path(log.root, FOLDER + "/" + cuboid);
     log.folders.create(location);
     StructType schema = manifest.schema(cuboid).add(Definition.SEGMENT, DataTypes.LongType);
-    tables.create(
-        manifest.table(cube, cuboid),
-        schema,
-        Collections.singletonList(Definition.SEGMENT),
-        location,
-        properties);
+    List<String> partitionedBy = Collections.singletonList(Definition.SEGMENT);
+    tables.create(manifest.table(cube, cuboid), schema, partitionedBy, location, properties);
   }
 
   /** Makes the catalog show a version, with a few calls for each cuboid. */
@@ -117,13 +113,9 @@ final class CuboidTables {
       catalog.alterPartitions(cube.database, name, Scala.seq(moved));
     }
     if (!shown.isEmpty()) {
-      catalog.dropPartitions(
-          cube.database,
-          name,
-          Scala.seq(shown.values().stream().map(CatalogTablePartition::spec).collect(toList())),
-          true,
-          false,
-          true);
+      List<scala.collection.immutable.Map<String, String>> gone =
+          shown.values().stream().map(CatalogTablePartition::spec).collect(toList());
+      catalog.dropPartitions(cube.database, name, Scala.seq(gone), true, false, true);
     }
     return !(added.isEmpty() && moved.isEmpty() && shown.isEmpty());
   }
@@ -148,7 +140,7 @@ final class CuboidTables {
    */
   private List<Name> candidates() {
     List<Name> names = new ArrayList<>();
-    for (String table : Scala.<String>list(tables.catalog().listTables(cube.database))) {
+    for (String table : Scala.list(tables.catalog().listTables(cube.database))) {
       if (table.startsWith(cube.table.substring(0, Math.min(100, cube.table.length())))
           && !table.equals(cube.table)) {
         names.add(new Name(cube.database, table));

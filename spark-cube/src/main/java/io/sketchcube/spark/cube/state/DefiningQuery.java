@@ -6,7 +6,7 @@ import io.sketchcube.spark.interop.Scala;
 import io.sketchcube.spark.interop.Trees;
 import io.sketchcube.spark.store.catalog.PlainCatalog;
 import java.util.List;
-import java.util.function.UnaryOperator;
+import java.util.function.Function;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.analysis.UnresolvedRelation;
 import org.apache.spark.sql.catalyst.expressions.BaseGroupingSets;
@@ -35,20 +35,17 @@ final class DefiningQuery {
     // Before the analysis, which would spell out every grouping set.
     Trees.collect(parsed, Aggregate.class)
         .forEach(aggregate -> countCuboids(aggregate, objections));
-    UnaryOperator<LogicalPlan> qualify =
-        node ->
-            node instanceof UnresolvedRelation
-                ? qualified(spark, (UnresolvedRelation) node, manifest, objections)
-                : node;
+    Function<UnresolvedRelation, LogicalPlan> qualify =
+        table -> qualified(spark, table, manifest, objections);
     return objections
-        .or(parsed.transformUp(Scala.total(qualify)))
+        .or(parsed.transformUp(Scala.on(UnresolvedRelation.class, qualify)))
         .map(
             plan -> spark.sessionState().executePlan(plan, CommandExecutionMode.SKIP()).analyzed());
   }
 
   private static void countCuboids(Aggregate aggregate, Outcome.Objections objections) {
     double sets = 1;
-    for (Expression key : Scala.<Expression>list(aggregate.groupingExpressions())) {
+    for (Expression key : Scala.list(aggregate.groupingExpressions())) {
       if (key instanceof Cube) {
         sets *= Math.pow(2, ((Cube) key).groupingSetIndexes().size());
       } else if (key instanceof BaseGroupingSets) {

@@ -8,17 +8,25 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.spark.rdd.RDD;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Ascending$;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.catalyst.expressions.SortOrder$;
+import org.apache.spark.sql.catalyst.plans.Inner$;
 import org.apache.spark.sql.catalyst.plans.JoinType;
+import org.apache.spark.sql.catalyst.plans.LeftOuter$;
+import org.apache.spark.sql.catalyst.plans.logical.Join;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.physical.Distribution;
 import org.apache.spark.sql.execution.CollapseCodegenStages;
 import org.apache.spark.sql.execution.SortExec;
 import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.SparkStrategy;
+import org.apache.spark.sql.execution.adaptive.LogicalQueryStageStrategy;
+import org.apache.spark.sql.execution.joins.ShuffledJoin;
 import org.apache.spark.sql.execution.joins.SortMergeJoinExec;
 import scala.Option;
 
@@ -54,11 +62,6 @@ public final class BalancedJoinExec extends JavaPlan {
   }
 
   @Override
-  protected SparkPlan withChildren(List<SparkPlan> sides) {
-    return new BalancedJoinExec(leftKeys, rightKeys, type, condition, sides.get(0), sides.get(1));
-  }
-
-  @Override
   public scala.collection.immutable.List<Attribute> output() {
     return join(left(), right()).output().toList();
   }
@@ -70,18 +73,15 @@ public final class BalancedJoinExec extends JavaPlan {
 
   @Override
   public RDD<InternalRow> doExecute() {
-    return session()
-        .withActive(
-            () -> {
-              Split split = Split.of(left(), right());
-              SparkPlan facts =
-                  sorted(left(), leftKeys, split == null ? left().execute() : split.leftRows());
-              SparkPlan keys =
-                  sorted(right(), rightKeys, split == null ? right().execute() : split.rightRows());
-              return new CollapseCodegenStages(new AtomicInteger())
-                  .apply(join(facts, keys))
-                  .execute();
-            });
+    return session().withActive(this::joinPieces);
+  }
+
+  private RDD<InternalRow> joinPieces() {
+    Split split = Split.of(left(), right());
+    SparkPlan facts = sorted(left(), leftKeys, split == null ? left().execute() : split.leftRows());
+    SparkPlan keys =
+        sorted(right(), rightKeys, split == null ? right().execute() : split.rightRows());
+    return new CollapseCodegenStages(new AtomicInteger()).apply(join(facts, keys)).execute();
   }
 
   private static SparkPlan sorted(
@@ -104,5 +104,47 @@ public final class BalancedJoinExec extends JavaPlan {
 
   private SparkPlan right() {
     return children().last();
+  }
+
+  /** Plans a dictionary function's join as a {@link BalancedJoinExec} where Spark would shuffle. */
+  public static final class Strategy extends SparkStrategy {
+    private final SparkSession spark;
+
+    public Strategy(SparkSession spark) {
+      this.spark = spark;
+    }
+
+    @Override
+    public scala.collection.immutable.List<SparkPlan> apply(LogicalPlan plan) {
+      if (!(plan instanceof Join)
+          || plan.isStreaming()
+          || !plan.expressions().exists(SpreadNulls::isIn)) {
+        return Scala.seqOf();
+      }
+      // When adaptive execution plans again, a side that it has already broadcast must stay so.
+      if (LogicalQueryStageStrategy.apply(plan).nonEmpty()) {
+        return Scala.seqOf();
+      }
+      List<SparkPlan> usual =
+          Scala.list(spark.sessionState().planner().JoinSelection().apply(plan));
+      if (usual.isEmpty() || !(usual.get(0) instanceof ShuffledJoin)) {
+        return Scala.seqOf();
+      }
+      ShuffledJoin join = (ShuffledJoin) usual.get(0);
+      // Only these two kinds give the same rows when several tasks read one part of the right side.
+      boolean splits =
+          join.joinType().equals(LeftOuter$.MODULE$) || join.joinType().equals(Inner$.MODULE$);
+      if (!splits || !join.leftKeys().exists(SpreadNulls::isIn)) {
+        return Scala.seqOf();
+      }
+      return Scala.seqOf(
+          new BalancedJoinExec(
+              join.leftKeys(),
+              join.rightKeys(),
+              join.joinType(),
+              join.condition(),
+              join.left(),
+              join.right()));
+    }
   }
 }

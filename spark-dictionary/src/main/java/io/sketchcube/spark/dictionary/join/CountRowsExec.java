@@ -10,7 +10,10 @@ import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
 import org.apache.spark.sql.catalyst.plans.physical.HashPartitioning;
+import org.apache.spark.sql.catalyst.rules.Rule;
+import org.apache.spark.sql.execution.ColumnarRule;
 import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.exchange.ShuffleExchangeExec;
 import org.jspecify.annotations.Nullable;
 
 /** Stands beneath a shuffle, and counts the rows that go to each of its partitions. */
@@ -26,11 +29,6 @@ public final class CountRowsExec extends JavaPlan {
   @Override
   public List<Object> fields() {
     return Arrays.asList(partitioning, children().head());
-  }
-
-  @Override
-  protected SparkPlan withChildren(List<SparkPlan> newChildren) {
-    return new CountRowsExec(partitioning, newChildren.get(0));
   }
 
   @Override
@@ -55,5 +53,33 @@ public final class CountRowsExec extends JavaPlan {
     return mapPartitions(
         children().head().execute(),
         rows -> target.counting(rows, UnsafeProjection.create(partition, columns)));
+  }
+
+  /**
+   * Puts a {@link CountRowsExec} beneath each shuffle by a dictionary function's key. It is a
+   * columnar rule because only those see the shuffles both with and without adaptive execution.
+   */
+  public static final class Placement extends ColumnarRule {
+    @Override
+    public Rule<SparkPlan> postColumnarTransitions() {
+      return new Rule<SparkPlan>() {
+        @Override
+        public SparkPlan apply(SparkPlan plan) {
+          return plan.transformUp(Scala.total(Placement::counted));
+        }
+      };
+    }
+
+    private static SparkPlan counted(SparkPlan node) {
+      if (!(node instanceof ShuffleExchangeExec)
+          || !(node.outputPartitioning() instanceof HashPartitioning)) {
+        return node;
+      }
+      HashPartitioning partitioning = (HashPartitioning) node.outputPartitioning();
+      SparkPlan input = node.children().head();
+      return input instanceof CountRowsExec || !SpreadNulls.isIn(partitioning)
+          ? node
+          : node.withNewChildren(Scala.seqOf(new CountRowsExec(partitioning, input)));
+    }
   }
 }

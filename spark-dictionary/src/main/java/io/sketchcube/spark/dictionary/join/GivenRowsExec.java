@@ -6,7 +6,6 @@ import java.util.List;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
-import org.apache.spark.sql.execution.SparkPlan;
 
 /** Feeds unsafe rows to Spark's operators, without the copy that its own scan of an RDD makes. */
 public final class GivenRowsExec extends JavaPlan {
@@ -21,11 +20,6 @@ public final class GivenRowsExec extends JavaPlan {
   @Override
   public List<Object> fields() {
     return Arrays.asList(output, rows);
-  }
-
-  @Override
-  protected SparkPlan withChildren(List<SparkPlan> none) {
-    return this;
   }
 
   @Override

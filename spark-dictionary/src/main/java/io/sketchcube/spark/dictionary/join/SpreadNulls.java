@@ -1,10 +1,7 @@
 package io.sketchcube.spark.dictionary.join;
 
 import io.sketchcube.spark.interop.JavaExpression;
-import io.sketchcube.spark.interop.Scala;
 import io.sketchcube.spark.interop.Trees;
-import java.util.Collections;
-import java.util.List;
 import org.apache.spark.TaskContext;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Expression;
@@ -16,7 +13,7 @@ import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.unsafe.types.UTF8String;
 
 /**
- * Internal: the key of a dictionary function's join, by which later rules know that join.
+ * The key of a dictionary function's join, by which later rules know that join.
  *
  * <p>It replaces NULL with a number for each task, so that NULLs do not all go to one task. What
  * such a row matches is ignored, so unlike Spark's {@code spark_partition_id} this can count as
@@ -27,39 +24,21 @@ public final class SpreadNulls extends JavaExpression {
     super(children);
   }
 
-  public static Expression of(Expression key) {
-    return new SpreadNulls(Scala.seqOf(key));
-  }
-
   static boolean isIn(Expression value) {
     return Trees.has(value, SpreadNulls.class::isInstance);
   }
 
-  /**
-   * Called by generated code. A retried task gets the same number, and so routes its rows alike.
-   */
-  public static long number() {
-    return -1L - TaskContext.getPartitionId();
-  }
-
-  /** Called by generated code. */
-  public static UTF8String text() {
-    return UTF8String.fromString(Long.toString(number()));
-  }
-
-  @Override
-  public List<Object> fields() {
-    return Collections.singletonList(children());
-  }
-
-  @Override
-  protected Expression withChildren(scala.collection.Seq<Expression> newChildren) {
-    return new SpreadNulls(newChildren);
+  /** Called by generated code. A retried task gets the same value, and so routes its rows alike. */
+  public Object substitute() {
+    long number = -1L - TaskContext.getPartitionId();
+    return dataType().equals(DataTypes.LongType)
+        ? (Object) number
+        : UTF8String.fromString(Long.toString(number));
   }
 
   @Override
   public DataType dataType() {
-    return children().head().dataType();
+    return child().dataType();
   }
 
   @Override
@@ -70,36 +49,21 @@ public final class SpreadNulls extends JavaExpression {
   /** A constant key becomes a filter on the dictionary, where every task must see one value. */
   @Override
   public boolean foldable() {
-    return children().head().foldable();
+    return child().foldable();
   }
 
   @Override
   public Object eval(InternalRow input) {
-    Object key = children().head().eval(input);
-    if (key != null) {
-      return key;
-    }
-    return isNumber() ? (Object) number() : text();
+    Object key = child().eval(input);
+    return key == null ? substitute() : key;
   }
 
   @Override
   public ExprCode doGenCode(CodegenContext context, ExprCode result) {
-    ExprCode key = children().head().genCode(context);
-    return withCode(
-        result,
-        String.format(
-            "%s\nboolean %s = false;\n%s %s = %s ? %s.%s() : %s;",
-            key.code(),
-            result.isNull(),
-            CodeGenerator.javaType(dataType()),
-            result.value(),
-            key.isNull(),
-            SpreadNulls.class.getName(),
-            isNumber() ? "number" : "text",
-            key.value()));
-  }
-
-  private boolean isNumber() {
-    return dataType().equals(DataTypes.LongType);
+    ExprCode key = child().genCode(context);
+    String self = context.addReferenceObj("spread", this, SpreadNulls.class.getName());
+    String boxed = "(Object) ((" + CodeGenerator.boxedType(dataType()) + ") (" + key.value() + "))";
+    return withCall(
+        context, result, key.code(), key.isNull() + " ? " + self + ".substitute() : " + boxed);
   }
 }

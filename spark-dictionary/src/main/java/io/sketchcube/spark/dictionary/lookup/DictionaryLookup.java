@@ -37,7 +37,7 @@ public final class DictionaryLookup extends JavaExpression implements Unevaluabl
 
   public DictionaryLookup(
       String function, Name dictionary, scala.collection.Seq<Expression> children) {
-    super(children);
+    super(children, function, dictionary);
     this.function = function;
     this.dictionary = dictionary;
   }
@@ -54,7 +54,7 @@ public final class DictionaryLookup extends JavaExpression implements Unevaluabl
   public static Set<Name> namedBy(LogicalPlan plan) {
     Set<Name> names = new LinkedHashSet<>();
     for (LogicalPlan node : Plans.nodes(plan)) {
-      for (Expression root : Scala.<Expression>list(node.expressions())) {
+      for (Expression root : Scala.list(node.expressions())) {
         Trees.collect(root, DictionaryLookup.class).forEach(call -> names.add(call.dictionary));
       }
     }
@@ -93,38 +93,15 @@ public final class DictionaryLookup extends JavaExpression implements Unevaluabl
 
   /** The argument as the dictionary's column that it is looked up in. */
   Expression probe() {
-    return Trees.cast(children().head(), decodes() ? DataTypes.LongType : DataTypes.StringType);
+    return Trees.cast(child(), decodes() ? DataTypes.LongType : DataTypes.StringType);
   }
 
   /** The function's value for a probe that the dictionary lacks. */
   static Expression miss(String function, Name dictionary, Expression probe) {
-    String subject = function + ": the dictionary " + dictionary + " has no ";
-    switch (function) {
-      case ENCODE:
-        String remedy =
-            ". Run EXTEND SKETCH DICTIONARY "
-                + dictionary
-                + " AS SELECT <the keys> first, or use try_dict_encode";
-        return new Refuse(subject + "key ", Scala.seqOf(probe), remedy, DataTypes.LongType);
-      case DECODE:
-        return new Refuse(
-            subject + "id ",
-            Scala.seqOf(probe),
-            ". The ids must come from dict_encode on this dictionary",
-            DataTypes.StringType);
-      default:
-        return Trees.nullOf(DataTypes.LongType);
+    if (function.equals(TRY_ENCODE)) {
+      return Trees.nullOf(DataTypes.LongType);
     }
-  }
-
-  @Override
-  public List<Object> fields() {
-    return Arrays.asList(function, dictionary, children());
-  }
-
-  @Override
-  protected Expression withChildren(scala.collection.Seq<Expression> newChildren) {
-    return new DictionaryLookup(function, dictionary, newChildren);
+    return new Refuse(function, dictionary, Scala.seqOf(probe));
   }
 
   @Override
@@ -134,17 +111,21 @@ public final class DictionaryLookup extends JavaExpression implements Unevaluabl
 
   @Override
   public String sql() {
-    return function + "('" + dictionary + "', " + children().head().sql() + ")";
+    return function + "('" + dictionary + "', " + child().sql() + ")";
   }
 
   @Override
   public scala.collection.Iterator<Object> stringArgs() {
-    return Scala.<Object>seqOf(dictionary, children().head()).iterator();
+    return Scala.<Object>seqOf(dictionary, child()).iterator();
   }
 
   @Override
   public DataType dataType() {
-    return decodes() ? DataTypes.StringType : DataTypes.LongType;
+    return resultType(function);
+  }
+
+  static DataType resultType(String function) {
+    return function.equals(DECODE) ? DataTypes.StringType : DataTypes.LongType;
   }
 
   @Override

@@ -2,9 +2,7 @@ package io.sketchcube.spark.dictionary.lookup;
 
 import io.sketchcube.spark.expression.Calls;
 import io.sketchcube.spark.interop.Scala;
-import java.util.Arrays;
-import java.util.HashSet;
-import java.util.Set;
+import java.util.regex.Pattern;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Cast;
 import org.apache.spark.sql.catalyst.expressions.Expression;
@@ -15,14 +13,11 @@ import org.apache.spark.sql.types.DataTypes;
 
 /** Knows expressions that never fail and have no effect, and so may be computed for any row. */
 final class Harmless {
-  private static final Set<String> CLASSES =
-      new HashSet<>(
-          Arrays.asList(
-              ("AttributeReference Alias GetStructField CreateNamedStruct If CaseWhen"
-                      + " Coalesce And Or Not IsNull IsNotNull In EqualTo EqualNullSafe LessThan"
-                      + " LessThanOrEqual GreaterThan GreaterThanOrEqual Concat ConcatWs Lower"
-                      + " Upper StringTrim Substring")
-                  .split(" ", -1)));
+  private static final Pattern CLASSES =
+      Pattern.compile(
+          "org.apache.spark.sql.catalyst.expressions.(AttributeReference|Alias|GetStructField|If|In"
+              + "|CreateNamedStruct|CaseWhen|Coalesce|And|Or|Not|Is(Not)?Null|EqualTo|EqualNullSafe"
+              + "|(Less|Greater)Than(OrEqual)?|Concat(Ws)?|Lower|Upper|StringTrim|Substring)");
 
   private Harmless() {}
 
@@ -38,8 +33,7 @@ final class Harmless {
             ? widens((Cast) value)
             : value instanceof DictionaryLookup
                 ? value.prettyName().equals(DictionaryLookup.TRY_ENCODE)
-                : CLASSES.contains(value.getClass().getSimpleName())
-                    && value.getClass().getPackage().equals(Cast.class.getPackage());
+                : CLASSES.matcher(value.getClass().getName()).matches();
     return itself && value.children().forall(Harmless::is);
   }
 

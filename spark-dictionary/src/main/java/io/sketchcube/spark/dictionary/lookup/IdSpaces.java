@@ -1,7 +1,5 @@
 package io.sketchcube.spark.dictionary.lookup;
 
-import static java.util.stream.Collectors.joining;
-
 import io.sketchcube.SketchException;
 import io.sketchcube.spark.expression.SketchAggregate;
 import io.sketchcube.spark.expression.SketchScalar;
@@ -14,6 +12,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.StringJoiner;
 import java.util.TreeSet;
 import java.util.function.Function;
 import org.apache.spark.sql.catalyst.expressions.Expression;
@@ -39,14 +38,7 @@ final class IdSpaces {
   LogicalPlan label(LogicalPlan plan) {
     origins.learnLoops(plan);
     LogicalPlan labelled =
-        plan.transformUpWithSubqueries(
-            Scala.total(
-                node -> {
-                  origins.enter(node);
-                  LogicalPlan done = node.transformExpressionsUp(Scala.total(this::label));
-                  origins.record(done);
-                  return done;
-                }));
+        origins.follow(plan, node -> node.transformExpressionsUp(Scala.total(this::label)));
     return labelled.transformUpWithSubqueries(
         Scala.total(node -> node.transformExpressionsDown(Scala.total(this::checked))));
   }
@@ -117,7 +109,7 @@ final class IdSpaces {
   /** The call, with a check of the bitmap that is its first argument. */
   private static Expression requiring(Expression call, Set<Long> spaces) {
     List<Expression> arguments = Scala.list(call.children());
-    arguments.set(0, new RequireSpace(call.prettyName(), Scala.seqOf(arguments.get(0)), spaces));
+    arguments.set(0, new RequireSpace(call.prettyName(), spaces, Scala.seqOf(arguments.get(0))));
     return call.withNewChildren(Scala.seq(arguments));
   }
 
@@ -128,15 +120,11 @@ final class IdSpaces {
   }
 
   private String describe(Collection<Long> spaces) {
-    return spaces.stream()
-        .map(
-            space ->
-                space == Origin.RAW_SPACE
-                    ? "0 (raw ids)"
-                    : space
-                        + (dictionaries.containsKey(space)
-                            ? " (" + dictionaries.get(space) + ")"
-                            : ""))
-        .collect(joining(" and "));
+    StringJoiner text = new StringJoiner(" and ");
+    for (long space : spaces) {
+      Object name = space == Origin.RAW_SPACE ? "raw ids" : dictionaries.get(space);
+      text.add(space + (name == null ? "" : " (" + name + ")"));
+    }
+    return text.toString();
   }
 }

@@ -4,13 +4,9 @@ import io.sketchcube.spark.interop.InterpretedExpression;
 import io.sketchcube.spark.interop.Scala;
 import io.sketchcube.spark.interop.Trees;
 import io.sketchcube.spark.store.catalog.Name;
-import java.util.Arrays;
-import java.util.List;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Literal;
-import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.unsafe.types.UTF8String;
 import org.jspecify.annotations.Nullable;
 
@@ -23,7 +19,7 @@ public final class IndexedLookup extends InterpretedExpression {
 
   public IndexedLookup(
       String function, Name dictionary, KeyFiles files, scala.collection.Seq<Expression> children) {
-    super(children);
+    super(DictionaryLookup.resultType(function), children, function, dictionary, files);
     this.function = function;
     this.dictionary = dictionary;
     this.files = files;
@@ -49,16 +45,6 @@ public final class IndexedLookup extends InterpretedExpression {
   }
 
   @Override
-  public List<Object> fields() {
-    return Arrays.asList(function, dictionary, files, children());
-  }
-
-  @Override
-  protected Expression withChildren(scala.collection.Seq<Expression> newChildren) {
-    return new IndexedLookup(function, dictionary, files, newChildren);
-  }
-
-  @Override
   public String prettyName() {
     return function;
   }
@@ -66,10 +52,5 @@ public final class IndexedLookup extends InterpretedExpression {
   @Override
   public scala.collection.Iterator<Object> stringArgs() {
     return Scala.<Object>seqOf(dictionary, child()).iterator();
-  }
-
-  @Override
-  public DataType dataType() {
-    return decodes() ? DataTypes.StringType : DataTypes.LongType;
   }
 }

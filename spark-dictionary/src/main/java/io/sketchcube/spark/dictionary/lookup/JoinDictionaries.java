@@ -9,6 +9,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.expressions.Alias;
@@ -26,6 +27,7 @@ import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
 import org.apache.spark.sql.catalyst.plans.logical.Join;
 import org.apache.spark.sql.catalyst.plans.logical.JoinHint;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import scala.Option;
 
 /**
  * Internal: binds each dictionary function to one version of its dictionary. Where a {@link
@@ -35,6 +37,7 @@ import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 public final class JoinDictionaries {
   private final SparkSession spark;
   private final Function<Name, Snapshot> versions;
+  private final Map<Name, KeyFiles> files = new HashMap<>();
 
   /** It asks for each dictionary's version once. */
   public JoinDictionaries(SparkSession spark, Function<Name, Snapshot> latest) {
@@ -48,22 +51,15 @@ public final class JoinDictionaries {
       return plan;
     }
     LogicalPlan joined = join(JoinSite.top(new IdSpaces(versions).label(plan)));
-    Map<Name, KeyFiles> files = new HashMap<>();
-    UnaryOperator<Expression> index =
-        part -> {
-          if (!(part instanceof DictionaryLookup)) {
-            return part;
-          }
-          DictionaryLookup lookup = (DictionaryLookup) part;
-          return new IndexedLookup(
-              lookup.prettyName(),
-              lookup.dictionary(),
-              files.computeIfAbsent(
-                  lookup.dictionary(), name -> new KeyFiles(spark, versions.apply(name))),
-              Scala.seqOf(lookup.probe()));
-        };
     return joined.transformUpWithSubqueries(
-        Scala.total(node -> node.transformExpressionsUp(Scala.total(index))));
+        Scala.total(
+            node -> node.transformExpressionsUp(Scala.on(DictionaryLookup.class, this::indexed))));
+  }
+
+  private Expression indexed(DictionaryLookup call) {
+    KeyFiles keys =
+        files.computeIfAbsent(call.dictionary(), it -> new KeyFiles(spark, versions.apply(it)));
+    return new IndexedLookup(call.prettyName(), call.dictionary(), keys, Scala.seqOf(call.probe()));
   }
 
   private LogicalPlan join(JoinSite site) {
@@ -73,26 +69,21 @@ public final class JoinDictionaries {
       node = joinBeneath(node, lookups, site.joinsInKeys());
     }
     // Spark allows a correlated subquery only some shapes.
-    return node.transformExpressionsUp(
-        Scala.total(
-            part ->
-                part instanceof ScalarSubquery && part.children().isEmpty()
-                    ? ((ScalarSubquery) part)
-                        .withNewPlan(join(JoinSite.top(((ScalarSubquery) part).plan())))
-                    : part));
+    Function<ScalarSubquery, Expression> inside =
+        query ->
+            query.children().isEmpty()
+                ? query.withNewPlan(join(JoinSite.top(query.plan())))
+                : query;
+    return node.transformExpressionsUp(Scala.on(ScalarSubquery.class, inside));
   }
 
   private LogicalPlan joinBeneath(
       LogicalPlan node, List<DictionaryLookup> lookups, boolean inKeys) {
     Map<Expression, Expression> values = new HashMap<>();
+    Function<DictionaryLookup, Expression> known =
+        it -> values.getOrDefault(it.canonicalized(), it);
     UnaryOperator<Expression> joined =
-        root ->
-            Trees.down(
-                root,
-                part ->
-                    part instanceof DictionaryLookup
-                        ? values.getOrDefault(part.canonicalized(), part)
-                        : part);
+        root -> root.transformDown(Scala.on(DictionaryLookup.class, known));
     LogicalPlan input = node.children().head();
     // A look-up in another's argument comes first.
     lookups.sort(Comparator.comparing(call -> Trees.collect(call, DictionaryLookup.class).size()));
@@ -106,15 +97,10 @@ public final class JoinDictionaries {
       Attribute id = dictionary.output().apply(1);
       List<NamedExpression> columns = Scala.list(input.output());
       columns.add(probe);
-      Expression matches =
-          new EqualTo(SpreadNulls.of(probe.toAttribute()), lookup.decodes() ? id : key);
-      input =
-          new Join(
-              Trees.select(columns, input),
-              dictionary,
-              LeftOuter$.MODULE$,
-              scala.Option.apply(matches),
-              JoinHint.NONE());
+      Expression spread = new SpreadNulls(Scala.seqOf(probe.toAttribute()));
+      Option<Expression> on = Option.apply(new EqualTo(spread, lookup.decodes() ? id : key));
+      LogicalPlan probing = Trees.select(columns, input);
+      input = new Join(probing, dictionary, LeftOuter$.MODULE$, on, JoinHint.NONE());
       values.put(
           lookup.canonicalized(), value(lookup, probe.toAttribute(), lookup.decodes() ? key : id));
     }
@@ -124,13 +110,12 @@ public final class JoinDictionaries {
     }
     // Outside the keys and the aggregates' arguments, a call is made on the groups.
     List<Expression> keys = Scala.list(((Aggregate) over).groupingExpressions());
+    Predicate<Expression> isOfRows =
+        part ->
+            part instanceof AggregateExpression
+                || (inKeys && keys.stream().anyMatch(part::semanticEquals));
     return over.transformExpressionsDown(
-        Scala.total(
-            part ->
-                part instanceof AggregateExpression
-                        || (inKeys && keys.stream().anyMatch(part::semanticEquals))
-                    ? joined.apply(part)
-                    : part));
+        Scala.total(it -> isOfRows.test(it) ? joined.apply(it) : it));
   }
 
   /** A miss fails only where the function's value is used, so that CASE and FILTER can guard it. */

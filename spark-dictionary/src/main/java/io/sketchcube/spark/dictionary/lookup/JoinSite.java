@@ -85,7 +85,7 @@ final class JoinSite {
       return found;
     }
     boolean safeInput = !computesWhatMayFail(node.children().head());
-    for (Expression root : Scala.<Expression>list(node.expressions())) {
+    for (Expression root : Scala.list(node.expressions())) {
       if (node instanceof Project) {
         addHarmless(root, safeAbove && safeInput, found);
         continue;
@@ -130,10 +130,9 @@ final class JoinSite {
   private static boolean readsMoreThanItsRow(Expression lookup) {
     return Trees.has(
         lookup,
-        part ->
-            part instanceof NamedLambdaVariable
-                || part instanceof OuterReference
-                || part instanceof SubqueryExpression);
+        it ->
+            Trees.is(
+                it, NamedLambdaVariable.class, OuterReference.class, SubqueryExpression.class));
   }
 
   /** Whether a column may fail that Spark could have moved up, under a guard or out of the plan. */
@@ -165,20 +164,14 @@ final class JoinSite {
   }
 
   private static boolean goesRowByRow(LogicalPlan node) {
-    return node instanceof Project
-        || node instanceof Filter
-        || node instanceof Expand
-        || node instanceof Union
-        || node instanceof SubqueryAlias
-        || node instanceof View;
+    return Trees.is(node, Project.class, Filter.class, Expand.class, Union.class)
+        || Trees.is(node, SubqueryAlias.class, View.class);
   }
 
   /** Whether a node may give its rows an order or partitions that the user asked for. */
   private static boolean mayArrange(LogicalPlan node) {
     return !(goesRowByRow(node)
-        || node instanceof Aggregate
-        || node instanceof Distinct
-        || node instanceof Join
+        || Trees.is(node, Aggregate.class, Distinct.class, Join.class)
         || node.nodeName().matches("LogicalRelation|HiveTableRelation|DataSourceV2Relation|Range"));
   }
 
@@ -204,10 +197,7 @@ final class JoinSite {
                   && node.outputSet().contains((NamedExpression) root)
                   && !isUsed((NamedExpression) root));
     } else if (goesRowByRow(node)
-        || node instanceof Sort
-        || node instanceof GlobalLimit
-        || node instanceof LocalLimit
-        || node instanceof WithCTE
+        || Trees.is(node, Sort.class, GlobalLimit.class, LocalLimit.class, WithCTE.class)
         || node.nodeName().startsWith("Repartition")) {
       return used;
     }

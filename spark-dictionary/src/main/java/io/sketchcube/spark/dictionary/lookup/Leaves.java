@@ -15,6 +15,7 @@ final class Leaves {
 
   static List<DataType> of(DataType type) {
     List<DataType> leaves = new ArrayList<>();
+
     replace(
         type,
         leaf -> {

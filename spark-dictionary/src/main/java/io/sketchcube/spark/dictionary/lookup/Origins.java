@@ -16,6 +16,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.ToLongFunction;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.ArrayExcept;
@@ -69,14 +70,13 @@ final class Origins {
     }
     for (int known = -1; known < loopFacts(); ) {
       known = loopFacts();
-      plan.transformUpWithSubqueries(
-          Scala.total(
-              node -> {
-                enter(node);
-                record(node);
-                return node;
-              }));
+      follow(plan, node -> node);
     }
+  }
+
+  /** Changes each node of a plan once its children's columns are known, and then learns its own. */
+  LogicalPlan follow(LogicalPlan plan, UnaryOperator<LogicalPlan> change) {
+    return plan.transformUpWithSubqueries(Scala.total(node -> record(change.apply(enter(node)))));
   }
 
   private int loopFacts() {
@@ -87,14 +87,15 @@ final class Origins {
   }
 
   /** Learns the parameters of a node's lambdas. Its children must have been recorded. */
-  void enter(LogicalPlan node) {
-    for (Expression root : Scala.<Expression>list(node.expressions())) {
+  private LogicalPlan enter(LogicalPlan node) {
+    for (Expression root : Scala.list(node.expressions())) {
       Trees.collect(root, HigherOrderFunction.class).forEach(call -> routed((Expression) call));
     }
+    return node;
   }
 
   /** Learns the columns that a node defines. */
-  void record(LogicalPlan node) {
+  private LogicalPlan record(LogicalPlan node) {
     List<Attribute> output = Scala.list(node.output());
     if (node instanceof CTERelationDef) {
       commonTables.put(((CTERelationDef) node).id(), ofAll(output));
@@ -129,6 +130,7 @@ final class Origins {
           .filter(Alias.class::isInstance)
           .forEach(alias -> variables.put(((Alias) alias).exprId(), of(alias)));
     }
+    return node;
   }
 
   /** The origin of anything in a value. */
@@ -137,9 +139,7 @@ final class Origins {
   }
 
   static boolean isSketchFunction(Expression value) {
-    return value instanceof SketchScalar
-        || value instanceof SketchAggregate
-        || value instanceof SketchGenerator;
+    return Trees.is(value, SketchScalar.class, SketchAggregate.class, SketchGenerator.class);
   }
 
   private List<Origin> of(Expression value) {
@@ -161,19 +161,12 @@ final class Origins {
     if (value.foldable() && !Trees.has(value, Origins::isSketchFunction)) {
       return all(value, Origin.CONSTANT);
     }
-    if (value instanceof Alias
-        || value instanceof Cast
-        || value instanceof LambdaFunction
-        || value instanceof AggregateExpression
-        || value instanceof WindowExpression
+    if (Trees.is(value, Alias.class, Cast.class, LambdaFunction.class)
+        || Trees.is(value, AggregateExpression.class, WindowExpression.class)
         // These move values, but take nothing except numbers.
-        || value instanceof UnaryPositive
-        || value instanceof ApproximatePercentile
-        || value instanceof PercentileDisc
+        || Trees.is(value, UnaryPositive.class, ApproximatePercentile.class, PercentileDisc.class)
         // These only compare with their second argument, which its type does not show.
-        || value instanceof ArrayExcept
-        || value instanceof ArrayIntersect
-        || value instanceof ArrayRemove) {
+        || Trees.is(value, ArrayExcept.class, ArrayIntersect.class, ArrayRemove.class)) {
       return of(value.children().head());
     }
     if (value instanceof NamedExpression) {

@@ -2,47 +2,35 @@ package io.sketchcube.spark.dictionary.lookup;
 
 import io.sketchcube.SketchException;
 import io.sketchcube.spark.interop.InterpretedExpression;
-import java.util.Arrays;
-import java.util.List;
+import io.sketchcube.spark.store.catalog.Name;
 import org.apache.spark.sql.catalyst.expressions.Expression;
-import org.apache.spark.sql.types.DataType;
-import org.apache.spark.unsafe.types.UTF8String;
 
-/** Fails with a message around its argument's value, unless that is NULL. */
+/**
+ * Fails as a dictionary function does for a key or an id that its dictionary lacks, unless NULL.
+ */
 public final class Refuse extends InterpretedExpression {
-  private final String before;
-  private final String after;
-  private final DataType type;
+  private final String function;
+  private final Name dictionary;
 
-  public Refuse(
-      String before, scala.collection.Seq<Expression> children, String after, DataType type) {
-    super(children);
-    this.before = before;
-    this.after = after;
-    this.type = type;
+  public Refuse(String function, Name dictionary, scala.collection.Seq<Expression> children) {
+    super(DictionaryLookup.resultType(function), children, function, dictionary);
+    this.function = function;
+    this.dictionary = dictionary;
   }
 
   @Override
-  public Object apply(Object value) {
-    throw new SketchException(
-        before
-            + (value instanceof UTF8String ? SketchException.quote(value.toString()) : value)
-            + after);
-  }
-
-  @Override
-  public List<Object> fields() {
-    return Arrays.asList(before, children(), after, type);
-  }
-
-  @Override
-  protected Expression withChildren(scala.collection.Seq<Expression> newChildren) {
-    return new Refuse(before, newChildren, after, type);
-  }
-
-  @Override
-  public DataType dataType() {
-    return type;
+  public Object apply(Object probe) {
+    String template =
+        probe instanceof Long
+            ? "%s: the dictionary %s has no id %s. The ids must come from dict_encode on this"
+                + " dictionary"
+            : "%s: the dictionary %s has no key %s. Run EXTEND SKETCH DICTIONARY %2$s AS SELECT"
+                + " <the keys> first, or use try_dict_encode";
+    throw SketchException.of(
+        template,
+        function,
+        dictionary,
+        probe instanceof Long ? probe : SketchException.quote(probe.toString()));
   }
 
   @Override

@@ -3,11 +3,8 @@ package io.sketchcube.spark.dictionary.lookup;
 import io.sketchcube.SketchException;
 import io.sketchcube.bitmap.Bitmap;
 import io.sketchcube.spark.interop.InterpretedExpression;
-import java.util.Arrays;
-import java.util.List;
 import java.util.Set;
 import org.apache.spark.sql.catalyst.expressions.Expression;
-import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 
 /** Internal: passes a function's bitmap on if its ids are of one of the given spaces. */
@@ -16,8 +13,8 @@ public final class RequireSpace extends InterpretedExpression {
   private final Set<Long> spaces;
 
   public RequireSpace(
-      String function, scala.collection.Seq<Expression> children, Set<Long> spaces) {
-    super(children);
+      String function, Set<Long> spaces, scala.collection.Seq<Expression> children) {
+    super(DataTypes.BinaryType, children, function, spaces);
     this.function = function;
     this.spaces = spaces;
   }
@@ -42,20 +39,5 @@ public final class RequireSpace extends InterpretedExpression {
     } catch (SketchException e) {
       throw e.in(function);
     }
-  }
-
-  @Override
-  public List<Object> fields() {
-    return Arrays.asList(function, children(), spaces);
-  }
-
-  @Override
-  protected Expression withChildren(scala.collection.Seq<Expression> newChildren) {
-    return new RequireSpace(function, newChildren, spaces);
-  }
-
-  @Override
-  public DataType dataType() {
-    return DataTypes.BinaryType;
   }
 }

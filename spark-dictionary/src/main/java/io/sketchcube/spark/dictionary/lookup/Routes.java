@@ -8,6 +8,7 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.function.BiConsumer;
 import java.util.function.IntPredicate;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.HigherOrderFunction;
@@ -80,11 +81,8 @@ final class Routes {
     }
     for (int step = Math.min(alike.length - 1, MAX_STEP); step > 0; step--) {
       int every = step;
-      sets.add(
-          setOf(
-              IntStream.range(0, alike.length)
-                  .filter(i -> (i - own) % every == 0)
-                  .map(i -> alike[i])));
+      IntStream nth = IntStream.range(0, alike.length).filter(i -> (i - own) % every == 0);
+      sets.add(setOf(nth.map(i -> alike[i])));
     }
     return sets;
   }
@@ -93,13 +91,8 @@ final class Routes {
   private @Nullable BitSet reached(BitSet from) {
     int[] next = {0};
     List<Expression> arguments = Scala.list(call.children());
-    arguments.replaceAll(
-        argument ->
-            retyped(
-                argument,
-                Leaves.replace(
-                    argument.dataType(),
-                    leaf -> from.get(next[0]++) ? DataTypes.BooleanType : leaf)));
+    UnaryOperator<DataType> mark = leaf -> from.get(next[0]++) ? DataTypes.BooleanType : leaf;
+    arguments.replaceAll(argument -> retyped(argument, Leaves.replace(argument.dataType(), mark)));
     List<DataType> changed;
     try {
       Expression trial = call.withNewChildren(Scala.seq(arguments));

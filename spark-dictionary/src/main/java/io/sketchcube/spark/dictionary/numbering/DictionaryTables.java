@@ -137,12 +137,8 @@ final class DictionaryTables {
 
   /** Hive reads this text too, so it names no catalog. */
   private String query(long size) {
-    return " AS SELECT dict_key, dict_id, dict_space FROM `"
-        + keys.database
-        + "`.`"
-        + keys.table
-        + "` WHERE dict_id < "
-        + size;
+    String table = "`" + keys.database + "`.`" + keys.table + "`";
+    return " AS SELECT dict_key, dict_id, dict_space FROM " + table + " WHERE dict_id < " + size;
   }
 
   void requireCreate() {
@@ -175,10 +171,7 @@ final class DictionaryTables {
     requireRead();
     Rights rights = new Rights(PlainCatalog.session(spark));
     rights.require(
-        () ->
-            rights.analyze(
-                (tables.find(view) == null ? createView() : "ALTER VIEW " + view.sql())
-                    + query(0)));
+        (tables.find(view) == null ? createView() : "ALTER VIEW " + view.sql()) + query(0));
   }
 
   void requireDrop() {

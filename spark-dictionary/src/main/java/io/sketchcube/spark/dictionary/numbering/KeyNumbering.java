@@ -79,11 +79,8 @@ final class KeyNumbering {
   long writeNewKeys(Snapshot known, Path folder) {
     Dataset<Row> all =
         known.size() == 0 ? candidates.withColumn(KNOWN, lit(false)) : withKnownKeys(known);
-    JavaRDD<InternalRow> sorted =
-        rows(
-            byHashRange(all)
-                .select(hash().as("hash"), col(KEY), col(KNOWN))
-                .sortWithinPartitions("hash"));
+    Dataset<Row> hashed = byHashRange(all).select(hash().as("hash"), col(KEY), col(KNOWN));
+    JavaRDD<InternalRow> sorted = rows(hashed.sortWithinPartitions("hash"));
     List<Long> counts =
         sorted
             .mapPartitions(rows -> Collections.singleton(new NewKeys(rows).count()).iterator())
@@ -100,11 +97,8 @@ final class KeyNumbering {
           sorted.mapPartitionsWithIndex(
               (task, rows) -> new NewKeys(rows).numbered(firstIds[task], firstIds[task + 1], space),
               false);
-      write(
-          Shims.frame(spark, numbered.rdd(), Snapshot.SCHEMA),
-          added,
-          added / tasks < KEYS_PER_FILE / 8,
-          folder);
+      boolean small = added / tasks < KEYS_PER_FILE / 8;
+      write(Shims.frame(spark, numbered.rdd(), Snapshot.SCHEMA), added, small, folder);
     }
     return added;
   }

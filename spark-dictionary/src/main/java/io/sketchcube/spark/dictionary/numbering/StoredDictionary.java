@@ -9,6 +9,8 @@ import io.sketchcube.spark.store.log.DataFile;
 import io.sketchcube.spark.store.log.ManifestLog;
 import java.security.SecureRandom;
 import java.time.Clock;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.hadoop.fs.Path;
@@ -41,11 +43,9 @@ public final class StoredDictionary {
   }
 
   public static StoredDictionary createIfMissing(SparkSession spark, Name name, String owner) {
+    Optional<StoredDictionary> found = find(spark, name);
     return spark.withActive(
-        () ->
-            find(spark, name)
-                .map(StoredDictionary::published)
-                .orElseGet(() -> claim(spark, name, owner)));
+        () -> found.isPresent() ? found.get().published() : claim(spark, name, owner));
   }
 
   private StoredDictionary published() {
@@ -116,13 +116,12 @@ public final class StoredDictionary {
   }
 
   public static Stream<StoredDictionary> all(SparkSession spark, String database) {
-    return new Tables(spark)
-        .withProperty(database, DictionaryTables.NAME_PROPERTY).stream()
-            .map(
-                keys -> new Name(database, keys.properties().apply(DictionaryTables.NAME_PROPERTY)))
-            .map(name -> find(spark, name))
-            .filter(Optional::isPresent)
-            .map(Optional::get);
+    String key = DictionaryTables.NAME_PROPERTY;
+    List<StoredDictionary> all = new ArrayList<>();
+    for (CatalogTable keys : new Tables(spark).withProperty(database, key)) {
+      find(spark, new Name(database, keys.properties().apply(key))).ifPresent(all::add);
+    }
+    return all.stream();
   }
 
   /** A plan with its dictionary functions bound to the latest versions. */

@@ -35,13 +35,11 @@ final class KnownFiles implements FileIndex {
       scala.collection.Seq<Expression> partitionFilters,
       scala.collection.Seq<Expression> dataFilters) {
     List<PartitionDirectory> folders = new ArrayList<>();
-    files.forEach(
-        (number, group) -> {
-          Object[] values = partitionSchema.isEmpty() ? new Object[0] : new Object[] {number};
-          folders.add(
-              PartitionDirectory.apply(
-                  new GenericInternalRow(values), group.toArray(new FileStatus[0])));
-        });
+    for (Map.Entry<Long, List<FileStatus>> group : files.entrySet()) {
+      Object[] values = partitionSchema.isEmpty() ? new Object[0] : new Object[] {group.getKey()};
+      FileStatus[] statuses = group.getValue().toArray(new FileStatus[0]);
+      folders.add(PartitionDirectory.apply(new GenericInternalRow(values), statuses));
+    }
     return Scala.seq(folders);
   }
 

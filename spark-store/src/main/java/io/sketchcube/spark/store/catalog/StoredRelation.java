@@ -2,7 +2,6 @@ package io.sketchcube.spark.store.catalog;
 
 import io.sketchcube.spark.interop.JavaLogicalPlan;
 import io.sketchcube.spark.interop.Scala;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -38,8 +37,8 @@ public final class StoredRelation extends JavaLogicalPlan
     implements MultiInstanceRelation, FileRelation {
   private final LogicalRelation files;
 
-  public StoredRelation(LogicalRelation files) {
-    super(Scala.seqOf());
+  public StoredRelation(LogicalRelation files, scala.collection.Seq<LogicalPlan> none) {
+    super(none, files);
     this.files = files;
   }
 
@@ -64,19 +63,14 @@ public final class StoredRelation extends JavaLogicalPlan
     options.put("ignoreMissingFiles", "false");
     options.put("parquet.page.verify-checksum.enabled", "true");
     KnownFiles index = new KnownFiles(table, root, partitions, files);
+    ParquetFileFormat format = new ParquetFileFormat();
     HadoopFsRelation parquet =
         new HadoopFsRelation(
-            index,
-            partitions,
-            schema,
-            Option.empty(),
-            new ParquetFileFormat(),
-            Scala.scalaMap(options),
-            spark);
+            index, partitions, schema, Option.empty(), format, Scala.scalaMap(options), spark);
     LogicalRelation relation = LogicalRelation$.MODULE$.apply(parquet, false);
     // The Java API also serves sessions without the extension, which cannot plan this node.
     return spark.sessionState().planner().strategies().exists(Strategy.class::isInstance)
-        ? new StoredRelation(relation)
+        ? new StoredRelation(relation, Scala.seqOf())
         : relation;
   }
 
@@ -102,17 +96,12 @@ public final class StoredRelation extends JavaLogicalPlan
 
   @Override
   public LogicalPlan newInstance() {
-    return new StoredRelation(files.newInstance());
+    return new StoredRelation(files.newInstance(), children());
   }
 
   @Override
   public LogicalPlan doCanonicalize() {
-    return new StoredRelation((LogicalRelation) files.canonicalized());
-  }
-
-  @Override
-  public List<Object> fields() {
-    return Collections.singletonList(files);
+    return new StoredRelation((LogicalRelation) files.canonicalized(), children());
   }
 
   @Override
@@ -130,12 +119,7 @@ public final class StoredRelation extends JavaLogicalPlan
       }
       return leaf instanceof StoredRelation
           ? FileSourceStrategy.apply(
-                  plan.transformUp(
-                      Scala.total(
-                          node ->
-                              node instanceof StoredRelation
-                                  ? ((StoredRelation) node).files
-                                  : node)))
+                  plan.transformUp(Scala.on(StoredRelation.class, it -> it.files)))
               .toList()
           : Scala.seqOf();
     }

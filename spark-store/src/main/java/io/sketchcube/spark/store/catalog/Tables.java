@@ -4,11 +4,12 @@ import static java.util.stream.Collectors.toList;
 
 import io.sketchcube.SketchException;
 import io.sketchcube.spark.interop.Scala;
-import io.sketchcube.spark.interop.Shims;
 import io.sketchcube.spark.store.log.Folders;
 import io.sketchcube.spark.store.log.ManifestLog;
+import java.net.URI;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -18,6 +19,7 @@ import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.catalog.CatalogStorageFormat;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.catalyst.catalog.CatalogTablePartition;
+import org.apache.spark.sql.catalyst.catalog.CatalogTableType;
 import org.apache.spark.sql.catalyst.catalog.ExternalCatalog;
 import org.apache.spark.sql.catalyst.catalog.HiveTableRelation;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
@@ -101,49 +103,43 @@ public final class Tables {
       List<String> partitionColumns,
       Path location,
       Map<String, String> properties) {
-    CatalogTable table =
-        Shims.externalParquetTable(
-            name.identifier(),
-            at(CatalogStorageFormat.empty(), location),
-            schema,
-            partitionColumns,
-            properties);
-    spark.sessionState().catalog().createTable(table, false, false);
+    Map<String, Object> table = new HashMap<>();
+    table.put("identifier", name.identifier());
+    table.put("tableType", CatalogTableType.EXTERNAL());
+    table.put("storage", at(CatalogStorageFormat.empty(), location));
+    table.put("schema", schema);
+    table.put("provider", Option.apply("parquet"));
+    table.put("partitionColumnNames", Scala.seq(partitionColumns));
+    table.put("tracksPartitionsInCatalog", !partitionColumns.isEmpty());
+    table.put("properties", Scala.scalaMap(properties));
+    spark
+        .sessionState()
+        .catalog()
+        .createTable(Scala.construct(CatalogTable.class, table), false, false);
   }
 
   public void move(CatalogTable table, Path location) {
     CatalogStorageFormat old = table.storage();
+    Option<URI> uri = Option.apply(location.toUri());
     catalog()
         .alterTable(
             table.withNewStorage(
-                Option.apply(location.toUri()),
-                old.inputFormat(),
-                old.outputFormat(),
-                false,
-                old.serde(),
-                old.properties()));
+                uri, old.inputFormat(), old.outputFormat(), false, old.serde(), old.properties()));
   }
 
   /** A partition of a table that is partitioned by one number. */
   public static CatalogTablePartition partition(
       CatalogTable table, String column, long value, Path folder) {
-    return new CatalogTablePartition(
-        Scala.scalaMap(Collections.singletonMap(column, Long.toString(value))),
-        at(table.storage(), folder),
-        Scala.scalaMap(Collections.emptyMap()),
-        CatalogTablePartition.apply$default$4(),
-        -1,
-        Option.empty());
+    Map<String, Object> partition = new HashMap<>();
+    partition.put("spec", Scala.scalaMap(Collections.singletonMap(column, Long.toString(value))));
+    partition.put("storage", at(table.storage(), folder));
+    return Scala.construct(CatalogTablePartition.class, partition);
   }
 
-  private static CatalogStorageFormat at(CatalogStorageFormat format, Path location) {
-    return new CatalogStorageFormat(
-        Option.apply(location.toUri()),
-        format.inputFormat(),
-        format.outputFormat(),
-        format.serde(),
-        false,
-        format.properties());
+  private static CatalogStorageFormat at(CatalogStorageFormat old, Path location) {
+    Option<URI> uri = Option.apply(location.toUri());
+    return old.copy(
+        uri, old.inputFormat(), old.outputFormat(), old.serde(), false, old.properties());
   }
 
   /** Requires the right to {@link #dropOwn}. */

@@ -3,10 +3,13 @@ package io.sketchcube.spark.store.log;
 import static java.util.stream.Collectors.toList;
 import static java.util.stream.Collectors.toSet;
 
+import java.io.File;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.attribute.BasicFileAttributes;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -17,6 +20,7 @@ import org.apache.commons.io.IOUtils;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.LocalFileSystem;
 import org.apache.hadoop.fs.Path;
 import org.jspecify.annotations.Nullable;
 
@@ -36,12 +40,11 @@ public final class Folders {
   }
 
   byte[] read(Path file) {
-    return Io.unchecked(
-        () -> {
-          try (InputStream in = fileSystem(file).open(file)) {
-            return IOUtils.toByteArray(in);
-          }
-        });
+    try (InputStream in = fileSystem(file).open(file)) {
+      return IOUtils.toByteArray(in);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e.getMessage(), e);
+    }
   }
 
   /** The keys of the groups that have a file which is gone or has changed. */
@@ -58,12 +61,27 @@ public final class Folders {
     Map<Path, Map<String, FileStatus>> listings = new HashMap<>();
     for (FileStatus file : files) {
       Path path = file.getPath();
-      if (!matches(
-          listings.computeIfAbsent(path.getParent(), this::listAll).get(path.getName()), file)) {
+      FileStatus found =
+          fileSystem(path) instanceof LocalFileSystem
+              ? localStatus(path)
+              : listings.computeIfAbsent(path.getParent(), this::listAll).get(path.getName());
+      if (!matches(found, file)) {
         return false;
       }
     }
     return true;
+  }
+
+  /** One system call, where Hadoop's listing makes a dozen and parses as many paths. */
+  private static @Nullable FileStatus localStatus(Path path) {
+    try {
+      BasicFileAttributes file =
+          Files.readAttributes(
+              new File(path.toUri().getPath()).toPath(), BasicFileAttributes.class);
+      return new FileStatus(file.size(), false, 0, 0, file.lastModifiedTime().toMillis(), path);
+    } catch (IOException unreadable) {
+      return null;
+    }
   }
 
   /** Whether a file has the expected size, and the expected time unless that is negative. */

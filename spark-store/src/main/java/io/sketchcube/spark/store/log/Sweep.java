@@ -27,16 +27,15 @@ final class Sweep {
       ManifestLog<M> log, long published, long oldest, Function<M, Stream<String>> foldersInUse) {
     NavigableMap<Long, FileStatus> manifests = log.manifests();
     NavigableSet<String> used = new TreeSet<>();
-    manifests.forEach(
-        (number, file) -> {
-          Map.Entry<Long, FileStatus> next = manifests.higherEntry(number);
-          if (number >= published
-              || requireNonNull(next).getValue().getModificationTime() > oldest) {
-            foldersInUse.apply(log.read(file.getPath())).forEach(used::add);
-          } else if (number < published - KEPT_MANIFESTS) {
-            log.folders.delete(file.getPath());
-          }
-        });
+    for (long number : manifests.keySet()) {
+      Path file = requireNonNull(manifests.get(number)).getPath();
+      Map.Entry<Long, FileStatus> next = manifests.higherEntry(number);
+      if (number >= published || requireNonNull(next).getValue().getModificationTime() > oldest) {
+        foldersInUse.apply(log.read(file)).forEach(used::add);
+      } else if (number < published - KEPT_MANIFESTS) {
+        log.folders.delete(file);
+      }
+    }
     for (String place : Arrays.asList("data", "log")) {
       for (FileStatus entry : log.folders.list(new Path(log.root, place)).values()) {
         String name = entry.getPath().getName();
