@@ -106,12 +106,8 @@ public enum SketchKind {
     } else if (length > 0 && length < HEADER_BYTES && bytes[offset] == MAGIC) {
       found = "a sketch cut short at " + length + " bytes. Rebuild it from its source";
     } else if (length > 0 && bytes[offset] == MAGIC && (bytes[offset + 1] & 0xFF) > VERSION) {
-      found =
-          "a sketch of format version "
-              + (bytes[offset + 1] & 0xFF)
-              + ", and this jar reads version "
-              + VERSION
-              + ". Upgrade Sketchcube";
+      found = "a sketch of format version " + (bytes[offset + 1] & 0xFF);
+      found += ", and this jar reads version " + VERSION + ". Upgrade Sketchcube";
     } else {
       found = ForeignBytes.describe(bytes, offset, length);
     }

@@ -11,7 +11,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** One parameter of a SQL function. It is immutable: each modifier returns a copy. */
-public final class Parameter implements Cloneable {
+public final class Parameter {
   private final String name;
   private final Domain domain;
   private final @Nullable Consumer<Object> rule;
@@ -79,13 +79,14 @@ public final class Parameter implements Cloneable {
   }
 
   private Parameter with(Consumer<Parameter> change) {
-    try {
-      Parameter copy = (Parameter) clone();
-      change.accept(copy);
-      return copy;
-    } catch (CloneNotSupportedException e) {
-      throw new AssertionError(e);
-    }
+    Parameter copy = new Parameter(name, domain, rule);
+    copy.javaType = javaType;
+    copy.byDefault = byDefault;
+    copy.optional = optional;
+    copy.repeated = repeated;
+    copy.constant = constant;
+    change.accept(copy);
+    return copy;
   }
 
   /** Its type in the Java wrapper. */

@@ -145,13 +145,16 @@ public final class SketchCube {
     List<Row> rows = new ArrayList<>();
     for (int cuboid = 0; cuboid < manifest.cuboids.size(); cuboid++) {
       List<DataFile> files = CubeManifest.files(manifest.segments, cuboid);
+      String table = manifest.table(stored.name, cuboid).toString();
+      String dimensions = String.join(", ", manifest.cuboids.get(cuboid));
+      int segments = manifest.segments.size();
       rows.add(
           RowFactory.create(
-              manifest.table(stored.name, cuboid).toString(),
-              String.join(", ", manifest.cuboids.get(cuboid)),
+              table,
+              dimensions,
               DataFile.rows(files),
               DataFile.bytes(files),
-              manifest.segments.size(),
+              segments,
               stale.size()));
     }
     return rows;

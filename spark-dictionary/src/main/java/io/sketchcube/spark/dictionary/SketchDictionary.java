@@ -98,7 +98,7 @@ public final class SketchDictionary {
 
   /** The folder that holds the dictionary's Parquet files at present. */
   public String location() {
-    return stored.location().toString();
+    return stored.location();
   }
 
   /**

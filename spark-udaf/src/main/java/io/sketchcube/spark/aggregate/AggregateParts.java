@@ -101,19 +101,18 @@ public final class AggregateParts {
    */
   private Attribute resultOrCount(AggregateExpression aggregate) {
     Attribute result = aggregate.resultAttribute();
-    if (!(aggregate.aggregateFunction() instanceof SketchAggregate)) {
+    AggregateFunction function = aggregate.aggregateFunction();
+    String counter =
+        function instanceof SketchAggregate
+            ? ((SketchAggregate) function).function().countedBy()
+            : null;
+    if (counter == null) {
       return result;
     }
-    String counter = ((SketchAggregate) aggregate.aggregateFunction()).function().countedBy();
     Attribute count =
         Trees.attribute(counter + "(" + result.name() + ")", DataTypes.LongType, false);
-    UnaryOperator<Expression> useCount =
-        node ->
-            node instanceof SketchScalar
-                    && node.prettyName().equals(counter)
-                    && node.children().head().semanticEquals(result)
-                ? count
-                : node;
+    Expression counted = new SketchScalar(counter, Scala.seqOf(result));
+    UnaryOperator<Expression> useCount = node -> node.semanticEquals(counted) ? count : node;
     List<Expression> rewritten =
         outputs.stream().map(output -> Trees.down((Expression) output, useCount)).collect(toList());
     if (rewritten.stream().anyMatch(output -> output.references().contains(result))) {

@@ -115,11 +115,9 @@ final class BatchSelection implements Serializable {
         count = keepPresent(batch.column(ordinal), positions, count);
       }
     }
+    IntStream all = IntStream.range(0, batch.numCols());
     ColumnarBatchRow row =
-        new ColumnarBatchRow(
-            IntStream.range(0, batch.numCols())
-                .mapToObj(batch::column)
-                .toArray(ColumnVector[]::new));
+        new ColumnarBatchRow(all.mapToObj(batch::column).toArray(ColumnVector[]::new));
     for (BasePredicate predicate : predicates()) {
       count = keep(predicate, row, positions, count);
     }

@@ -72,11 +72,8 @@ public final class SketchAggregateExec extends AggregateExec {
 
   @Override
   public String argString(int maxFields) {
-    return side.name().toLowerCase(Locale.ROOT)
-        + ", keys="
-        + keys.mkString("[", ", ", "]")
-        + ", functions="
-        + functions.mkString("[", ", ", "]");
+    String lists = "keys=[" + keys.mkString(", ") + "], functions=[" + functions.mkString(", ");
+    return side.name().toLowerCase(Locale.ROOT) + ", " + lists + "]";
   }
 
   @Override

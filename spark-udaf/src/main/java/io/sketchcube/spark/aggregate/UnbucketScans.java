@@ -24,9 +24,8 @@ public final class UnbucketScans extends ColumnarRule {
   }
 
   private static SparkPlan beneathShuffle(SparkPlan node) {
-    return node instanceof ShuffleExchangeLike
-            && !node.children().isEmpty()
-            && node.children().head() instanceof AggregateExec
+    boolean ours = node.children().exists(AggregateExec.class::isInstance);
+    return ours && node instanceof ShuffleExchangeLike
         ? node.mapChildren(DisableUnnecessaryBucketedScan::apply)
         : node;
   }

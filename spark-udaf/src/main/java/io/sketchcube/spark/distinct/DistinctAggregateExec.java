@@ -1,5 +1,6 @@
 package io.sketchcube.spark.distinct;
 
+import static io.sketchcube.spark.interop.Scala.seq;
 import static java.util.stream.Collectors.toList;
 
 import io.sketchcube.spark.aggregate.AggregateExec;
@@ -8,7 +9,6 @@ import io.sketchcube.spark.interop.Scala;
 import io.sketchcube.spark.interop.Trees;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collections;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
@@ -71,29 +71,20 @@ public final class DistinctAggregateExec extends AggregateExec {
       List<AggregateFunction> distinct,
       List<AggregateFunction> plain,
       List<Attribute> output) {
-    scala.collection.immutable.List<scala.collection.immutable.List<Expression>> allSets =
-        Scala.seq(sets.stream().map(Scala::<Expression>seq).collect(toList()));
-    SparkPlan blocks =
+    List<Attribute> block =
+        Arrays.asList(
+            Trees.attribute("label", DataTypes.IntegerType, false),
+            Trees.attribute("block", DataTypes.BinaryType, false));
+    scala.collection.Seq<scala.collection.Seq<Expression>> all =
+        seq(sets.stream().map(Scala::<Expression>seq).collect(toList()));
+    SparkPlan packer =
         new DistinctAggregateExec(
-            true,
-            Scala.seq(keys),
-            allSets,
-            Scala.seq(columns),
-            Scala.seqOf(),
-            Scala.seq(plain),
-            Scala.seqOf(
-                Trees.attribute("label", DataTypes.IntegerType, false),
-                Trees.attribute("block", DataTypes.BinaryType, false)),
-            rows);
+            true, seq(keys), all, seq(columns), Scala.seqOf(), seq(plain), seq(block), rows);
+    keys = detached(keys);
+    columns = detached(columns);
+    plain = detached(plain);
     return new DistinctAggregateExec(
-        false,
-        Scala.seq(detached(keys)),
-        allSets,
-        Scala.seq(detached(columns)),
-        Scala.seq(distinct),
-        Scala.seq(detached(plain)),
-        Scala.seq(output),
-        blocks);
+        false, seq(keys), all, seq(columns), seq(distinct), seq(plain), seq(output), packer);
   }
 
   @Override
@@ -126,7 +117,7 @@ public final class DistinctAggregateExec extends AggregateExec {
     return Scala.seqOf(
         packs
             ? UnspecifiedDistribution$.MODULE$
-            : clusteredBy(Collections.singletonList(child().output().head())));
+            : clusteredBy(Arrays.asList(child().output().head())));
   }
 
   @Override

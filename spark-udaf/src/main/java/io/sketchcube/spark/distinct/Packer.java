@@ -4,6 +4,7 @@ import io.sketchcube.spark.aggregate.BatchRows;
 import io.sketchcube.spark.aggregate.GroupTable;
 import io.sketchcube.spark.aggregate.GroupTable.Side;
 import io.sketchcube.spark.aggregate.Table;
+import io.sketchcube.spark.interop.JavaPlan;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -13,7 +14,6 @@ import java.util.function.IntFunction;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
-import org.apache.spark.unsafe.hash.Murmur3_x86_32;
 
 /** The side before the shuffle: from rows to blocks, each labelled for one partition. */
 final class Packer implements Table {
@@ -30,9 +30,6 @@ final class Packer implements Table {
 
   /** Long values are counted before they can fill the heap. */
   private static final int ROWS_A_CALL = 32;
-
-  /** The seed of Spark's hash partitioning. */
-  private static final int PARTITIONING_SEED = 42;
 
   private final int keyCount;
   private final GroupTable table;
@@ -57,7 +54,7 @@ final class Packer implements Table {
     repeats = new Repeats(columns);
     sources = new ValueSource[counting.columns.size()];
     Arrays.setAll(sources, i -> new ValueSource(counting.columns.get(i), input, columns[i]));
-    labels = labels(partitions);
+    labels = JavaPlan.numbersHashedTo(partitions);
     blocks = newBlocks();
   }
 
@@ -65,19 +62,6 @@ final class Packer implements Table {
     int pilesEach = columns[0].pileCount() / labels.length;
     return new Blocks(
         columns, pile -> labels[pile / pilesEach], GroupingSets.ALL, groups.index, null);
-  }
-
-  /** For each partition, a number that Spark's hash sends there. Any would be right, but uneven. */
-  private static int[] labels(int partitions) {
-    int[] labels = new int[partitions];
-    for (int label = 1, missing = partitions; missing > 0; label++) {
-      int partition = Math.floorMod(Murmur3_x86_32.hashInt(label, PARTITIONING_SEED), partitions);
-      if (labels[partition] == 0) {
-        labels[partition] = label;
-        missing--;
-      }
-    }
-    return labels;
   }
 
   private boolean hasStates() {

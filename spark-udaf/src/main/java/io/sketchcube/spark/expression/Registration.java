@@ -58,19 +58,10 @@ public final class Registration {
             "\n    Examples:\n      > %s;\n       %s\n  ",
             function.exampleQuery(), function.exampleResult());
     String type = Catalog.class.getName();
+    String name = function.name();
+    String listed = parameters + "  ";
     ExpressionInfo info =
-        new ExpressionInfo(
-            type,
-            null,
-            function.name(),
-            usage,
-            parameters + "  ",
-            example,
-            "",
-            "",
-            "",
-            "",
-            "java_udf");
+        new ExpressionInfo(type, null, name, usage, listed, example, "", "", "", "", "java_udf");
     return new Registration(function.name(), info, builder);
   }
 

@@ -85,14 +85,8 @@ public final class SketchScalar extends JavaExpression {
       String ifNull = call + ".row.setNullAt(" + i + ");";
       String otherwise = call + ".row." + setter + "(" + i + ", " + value.value() + ");";
       String store =
-          value.code()
-              + "\nif ("
-              + value.isNull()
-              + ") {"
-              + ifNull
-              + "} else {"
-              + otherwise
-              + "}\n";
+          String.format(
+              "%s\nif (%s) {%s} else {%s}\n", value.code(), value.isNull(), ifNull, otherwise);
       source.append(
           ScalarCall.isConstant(argument)
               ? "if (" + call + ".isFirst()) {\n" + store + "}\n"

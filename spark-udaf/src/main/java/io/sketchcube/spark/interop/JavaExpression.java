@@ -11,6 +11,7 @@ import org.apache.spark.sql.catalyst.expressions.codegen.CodegenContext;
 import org.apache.spark.sql.catalyst.expressions.codegen.ExprCode;
 import org.apache.spark.sql.catalyst.expressions.codegen.Inline;
 import org.apache.spark.sql.catalyst.expressions.codegen.JavaCode;
+import org.apache.spark.sql.types.DataType;
 import org.jspecify.annotations.Nullable;
 
 /** The base of expressions written in Java. */
@@ -68,20 +69,13 @@ public abstract class JavaExpression extends Expression implements CaseClass {
   protected final ExprCode withCall(
       CodegenContext context, ExprCode result, Object statements, String call) {
     String boxed = context.freshName("boxed");
-    String unboxed = "(" + CodeGenerator.boxedType(dataType()) + ") " + boxed;
-    String source =
-        String.join(
-            "\n",
-            statements.toString(),
-            "Object " + boxed + " = " + call + ";",
-            "boolean " + result.isNull() + " = " + boxed + " == null;",
-            CodeGenerator.javaType(dataType())
-                + " "
-                + result.value()
-                + " = "
-                + CodeGenerator.defaultValue(dataType(), false)
-                + ";",
-            "if (!" + result.isNull() + ") { " + result.value() + " = " + unboxed + "; }");
+    DataType type = dataType();
+    String source = statements + "\nObject " + boxed + " = " + call + ";\n";
+    source += "boolean " + result.isNull() + " = " + boxed + " == null;\n";
+    source += CodeGenerator.javaType(type) + " " + result.value();
+    source += " = " + CodeGenerator.defaultValue(type, false) + ";\n";
+    source += "if (!" + result.isNull() + ") { " + result.value();
+    source += " = (" + CodeGenerator.boxedType(type) + ") " + boxed + "; }";
     CodeBlock block = new CodeBlock(Scala.seqOf("", ""), Scala.<JavaCode>seqOf(new Inline(source)));
     return new ExprCode(block, result.isNull(), result.value());
   }

@@ -6,6 +6,7 @@ import org.apache.spark.api.java.function.FlatMapFunction;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.unsafe.hash.Murmur3_x86_32;
 import org.jspecify.annotations.Nullable;
 
 /** The base of physical operators written in Java. */
@@ -41,11 +42,20 @@ public abstract class JavaPlan extends SparkPlan implements CaseClass {
     return fields().hashCode();
   }
 
+  /** For each of so many partitions, a number that Spark's hash partitioning sends there. */
+  public static int[] numbersHashedTo(int partitions) {
+    int[] numbers = new int[partitions];
+    for (int number = 1, missing = partitions; missing > 0; number++) {
+      int partition = Math.floorMod(Murmur3_x86_32.hashInt(number, 42), partitions);
+      missing -= numbers[partition] == 0 ? 1 : 0;
+      numbers[partition] = number;
+    }
+    return numbers;
+  }
+
   protected static <T> RDD<InternalRow> mapPartitions(
       RDD<T> input, FlatMapFunction<Iterator<T>, InternalRow> function) {
-    return JavaRDD.fromRDD(input, input.elementClassTag())
-        .mapPartitions(function, true)
-        .rdd()
-        .retag(InternalRow.class);
+    JavaRDD<T> rows = JavaRDD.fromRDD(input, input.elementClassTag());
+    return rows.mapPartitions(function, true).rdd().retag(InternalRow.class);
   }
 }

@@ -125,11 +125,11 @@ public final class Trees {
   public static Expression reduce(
       List<Expression> conditions, BinaryOperator<Expression> operator) {
     int half = conditions.size() / 2;
-    return half == 0
-        ? conditions.get(0)
-        : operator.apply(
-            reduce(conditions.subList(0, half), operator),
-            reduce(conditions.subList(half, conditions.size()), operator));
+    if (half == 0) {
+      return conditions.get(0);
+    }
+    Expression first = reduce(conditions.subList(0, half), operator);
+    return operator.apply(first, reduce(conditions.subList(half, conditions.size()), operator));
   }
 
   public static LogicalPlan where(List<Expression> conditions, LogicalPlan child) {

@@ -1,5 +1,7 @@
 package io.sketchcube.spark.cube.match;
 
+import static java.util.Objects.requireNonNull;
+
 import io.sketchcube.spark.cube.definition.Definition;
 import io.sketchcube.spark.cube.shape.Outcome;
 import io.sketchcube.spark.cube.shape.Reason;
@@ -9,6 +11,7 @@ import java.util.HashMap;
 import java.util.Map;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.types.DataType;
 
 /** One cuboid of a definition, into whose columns expressions of the source are translated. */
 public final class Cuboid {
@@ -25,8 +28,8 @@ public final class Cuboid {
 
   /** Stands for a stored column, until the cuboid's scan is known. */
   public Attribute stored(String name) {
-    return standIns.computeIfAbsent(
-        name, key -> Trees.attribute(name, definition.columns.get(name), true));
+    DataType type = requireNonNull(definition.columns.get(name));
+    return standIns.computeIfAbsent(name, key -> Trees.attribute(name, type, true));
   }
 
   /** Whether an expression reads the source at all. */

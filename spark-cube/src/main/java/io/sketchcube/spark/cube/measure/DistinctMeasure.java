@@ -42,7 +42,7 @@ public final class DistinctMeasure extends BitmapMeasure {
     this.local = local;
   }
 
-  public boolean hasKeys() {
+  private boolean hasKeys() {
     return local || dictionary != null;
   }
 

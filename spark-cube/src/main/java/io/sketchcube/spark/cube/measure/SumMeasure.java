@@ -43,13 +43,9 @@ class SumMeasure extends Measure {
   @Override
   public Expression answer(AggregateCall asked, Cells cells) {
     Expression total = cells.totals().get(0);
+    Expression test = overflows(asked.arguments.get(0), asked);
     Attribute overflowed =
-        mayOverflow()
-            ? cells.column(
-                name + " overflowed",
-                Trees.literal(false),
-                overflows(asked.arguments.get(0), asked))
-            : null;
+        mayOverflow() ? cells.column(name + " overflowed", Trees.literal(false), test) : null;
     return overflowed == null
         ? total
         : new If(builtIn("max", ALL_ROWS, overflowed), Trees.nullOf(total.dataType()), total);

@@ -95,13 +95,10 @@ final class SegmentBuilder {
       CubeManifest.Segment segment = new CubeManifest.Segment();
       segment.id = id;
       segment.build = work;
-      if (!readingClock.contains(id)) {
-        segment.fingerprint = requireNonNull(source.segments().get(id)).fingerprint();
-        segment.fingerprint +=
-            overflowing.contains(id) && !segment.fingerprint.isEmpty()
-                ? CubeManifest.Segment.OVERFLOW
-                : "";
-      }
+      String files =
+          readingClock.contains(id) ? "" : requireNonNull(source.segments().get(id)).fingerprint();
+      boolean overflows = !files.isEmpty() && overflowing.contains(id);
+      segment.fingerprint = overflows ? files + CubeManifest.Segment.OVERFLOW : files;
       segments.add(segment);
     }
     for (int cuboid = 0; cuboid < definition.cuboids.size(); cuboid++) {
@@ -153,20 +150,15 @@ final class SegmentBuilder {
     for (Measure measure : definition.measures) {
       DistinctMeasure distinct =
           measure instanceof DistinctMeasure ? (DistinctMeasure) measure : null;
-      if (distinct == null || !distinct.hasKeys()) {
-        name(measure, measure.build(measure.call), outputs);
-      } else if (distinct.local) {
+      List<Expression> values = measure.build(measure.call);
+      if (distinct != null && distinct.local) {
         rows = LocalIds.append(spark, rows, distinct, state.source.segmentId(), work);
-        name(
-            measure,
-            distinct.buildFrom(rows.output().apply(rows.output().size() - 2), rows.output().last()),
-            outputs);
-      } else {
-        name(
-            measure,
-            distinct.buildFrom(distinct.id(DictionaryLookup.ENCODE, measure.call)),
-            outputs);
+        Attribute id = rows.output().apply(rows.output().size() - 2);
+        values = distinct.buildFrom(id, rows.output().last());
+      } else if (distinct != null && distinct.dictionary != null) {
+        values = distinct.buildFrom(distinct.id(DictionaryLookup.ENCODE, measure.call));
       }
+      name(measure, values, outputs);
     }
     outputs.add(Trees.alias(state.source.segmentId(), Definition.SEGMENT));
     return StoredDictionary.bindLookups(spark, Trees.group(keys, outputs, rows));
@@ -182,10 +174,8 @@ final class SegmentBuilder {
     List<Attribute> keys = columns(stored, dimensions);
     List<NamedExpression> outputs = new ArrayList<>(keys);
     for (Measure measure : definition.measures) {
-      name(
-          measure,
-          measure.rollUp(columns(stored, measure.columns()), Collections.emptyList()),
-          outputs);
+      List<Attribute> cells = columns(stored, measure.columns());
+      name(measure, measure.rollUp(cells, Collections.emptyList()), outputs);
     }
     keys.add(stored.output().last());
     outputs.add(stored.output().last());

@@ -12,14 +12,15 @@ import io.sketchcube.spark.interop.Scala;
 import io.sketchcube.spark.interop.Shims;
 import io.sketchcube.spark.interop.Trees;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.If;
+import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateFunction;
 import org.apache.spark.sql.catalyst.plans.logical.Expand;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.jspecify.annotations.Nullable;
+import scala.Option;
 
 /** Builds the aggregation that takes a query's place: over a cuboid, and any stale rows. */
 final class RollupPlan {
@@ -69,12 +70,9 @@ final class RollupPlan {
   }
 
   private Expression fromDimensions(AggregateCall call) {
-    return Trees.over(
-        call.function.mapChildren(argument -> columns.key(CallMatch.guarded(argument, call))),
-        call.written.isDistinct(),
-        call.filter == null
-            ? Collections.emptyList()
-            : Collections.singletonList(columns.key(call.filter)));
+    Expression function = call.function.mapChildren(it -> columns.key(CallMatch.guarded(it, call)));
+    Option<Expression> filter = Option.apply(call.filter).map(columns::key);
+    return ((AggregateFunction) function).toAggregateExpression(call.written.isDistinct(), filter);
   }
 
   private Measure.Cells cells(CallMatch call, Measure measure) {

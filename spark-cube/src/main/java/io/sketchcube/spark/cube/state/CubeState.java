@@ -17,6 +17,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.BiFunction;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.types.StructType;
@@ -41,20 +42,16 @@ public final class CubeState {
   /** For a query, {@code relation} is its own scan of the source. */
   public static Outcome<CubeState> of(
       StoredCube cube, CubeVersion version, @Nullable LogicalPlan relation) {
-    return cube.read(
-            version.manifest,
-            relation,
-            (definition, source) -> new CubeState(cube, version, definition, source))
-        .then(CubeState::checked);
+    BiFunction<Definition, Source, CubeState> hold =
+        (definition, source) -> new CubeState(cube, version, definition, source);
+    return cube.read(version.manifest, relation, hold).then(CubeState::checked);
   }
 
   /** A version held against the source's files as they are now, whatever the session had listed. */
   public static CubeState current(
       StoredCube cube, ManifestLog.Version<CubeManifest> version, String verb) {
-    cube.spark
-        .sessionState()
-        .catalog()
-        .refreshTable(Name.stored(version.manifest.source).identifier());
+    Name source = Name.stored(version.manifest.source);
+    cube.spark.sessionState().catalog().refreshTable(source.identifier());
     CubeState state = cube.require(verb, of(cube, new CubeVersion(cube.log, version), null));
     cube.requireRead(verb, state.source, state.definition.relation, state.definition.expressions());
     return state;

@@ -7,10 +7,8 @@ import io.sketchcube.spark.cube.source.Source;
 import io.sketchcube.spark.store.log.ManifestLog;
 import java.lang.ref.SoftReference;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.hadoop.fs.FileStatus;
@@ -21,23 +19,18 @@ public final class CubeVersion {
   public final CubeManifest manifest;
   final ManifestLog.Version<CubeManifest> logged;
   private final Path data;
-  private final Map<Long, CubeManifest.Segment> segments = new HashMap<>();
+
   private final Map<Integer, Map<Long, List<FileStatus>>> located = new ConcurrentHashMap<>();
 
   public CubeVersion(ManifestLog<CubeManifest> log, ManifestLog.Version<CubeManifest> logged) {
     this.logged = logged;
     this.manifest = logged.manifest;
     this.data = log.data(".");
-    manifest.segments.forEach(segment -> segments.put(segment.id, segment));
   }
 
   /** The stored segments that were built from exactly the files that the source has now. */
   public List<CubeManifest.Segment> matching(Source.State source) {
-    List<CubeManifest.Segment> matching = new ArrayList<>();
-    source.segments().keySet().stream()
-        .map(segments::get)
-        .filter(Objects::nonNull)
-        .forEach(matching::add);
+    List<CubeManifest.Segment> matching = new ArrayList<>(manifest.segments);
     matching.removeIf(segment -> !segment.builtFrom(source.segments().get(segment.id)));
     return matching;
   }

@@ -4,7 +4,6 @@ import io.sketchcube.spark.expression.SketchAggregate;
 import io.sketchcube.spark.interop.Scala;
 import io.sketchcube.spark.interop.Trees;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.AttributeSet;
 import org.apache.spark.sql.catalyst.expressions.Expression;
@@ -40,11 +39,8 @@ import org.apache.spark.sql.execution.command.DataWritingCommand;
  */
 final class JoinSite {
   /** Spark's aggregates whose result does not depend on the order of their rows. */
-  private static final List<String> UNORDERED =
-      Arrays.asList(
-          ("Count CountIf Sum Average Min Max BoolAnd BoolOr BitAndAgg BitOrAgg BitXorAgg"
-                  + " HyperLogLogPlusPlus")
-              .split(" ", -1));
+  private static final String UNORDERED =
+      "Count|CountIf|Sum|Average|Min|Max|Bool(And|Or)|Bit(And|Or|Xor)Agg|HyperLogLogPlusPlus";
 
   final LogicalPlan node;
 
@@ -154,11 +150,8 @@ final class JoinSite {
     if (node instanceof Aggregate) {
       return Scala.<Expression>list(node.expressions()).stream()
           .flatMap(root -> Trees.collect(root, AggregateExpression.class).stream())
-          .map(AggregateExpression::aggregateFunction)
-          .allMatch(
-              function ->
-                  function instanceof SketchAggregate
-                      || UNORDERED.contains(function.getClass().getSimpleName()));
+          .map(call -> call.aggregateFunction().getClass())
+          .allMatch(it -> it == SketchAggregate.class || it.getSimpleName().matches(UNORDERED));
     }
     return node instanceof Distinct || (unordered && goesRowByRow(node));
   }

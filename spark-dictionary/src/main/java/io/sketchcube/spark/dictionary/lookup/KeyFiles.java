@@ -64,12 +64,11 @@ final class KeyFiles implements Serializable {
     if (only == null) {
       return FilterCompat.NOOP;
     }
-    return FilterCompat.get(
-        only instanceof Long
-            ? FilterApi.eq(FilterApi.longColumn(ID), (Long) only)
-            : FilterApi.eq(
-                FilterApi.binaryColumn(KEY),
-                Binary.fromConstantByteArray(((UTF8String) only).getBytes())));
+    if (only instanceof Long) {
+      return FilterCompat.get(FilterApi.eq(FilterApi.longColumn(ID), (Long) only));
+    }
+    Binary key = Binary.fromConstantByteArray(((UTF8String) only).getBytes());
+    return FilterCompat.get(FilterApi.eq(FilterApi.binaryColumn(KEY), key));
   }
 
   @Override

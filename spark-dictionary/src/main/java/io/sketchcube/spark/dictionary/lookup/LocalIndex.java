@@ -1,8 +1,14 @@
 package io.sketchcube.spark.dictionary.lookup;
 
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.DELETE_ON_CLOSE;
+import static java.nio.file.StandardOpenOption.READ;
+import static java.nio.file.StandardOpenOption.WRITE;
+
 import io.sketchcube.SketchException;
 import java.io.BufferedOutputStream;
 import java.io.DataOutputStream;
+import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.ref.SoftReference;
@@ -10,7 +16,6 @@ import java.nio.ByteBuffer;
 import java.nio.LongBuffer;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
-import java.nio.file.StandardOpenOption;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -90,13 +95,9 @@ final class LocalIndex {
     if (segments.length > 0) {
       return;
     }
+    File place = SparkEnv.get().blockManager().diskBlockManager().createTempLocalBlock()._2();
     try (FileChannel file =
-        FileChannel.open(
-            SparkEnv.get().blockManager().diskBlockManager().createTempLocalBlock()._2().toPath(),
-            StandardOpenOption.CREATE,
-            StandardOpenOption.READ,
-            StandardOpenOption.WRITE,
-            StandardOpenOption.DELETE_ON_CLOSE)) {
+        FileChannel.open(place.toPath(), CREATE, READ, WRITE, DELETE_ON_CLOSE)) {
       write(file, byId, only);
       long words = file.size() / Long.BYTES;
       segments = map(file, words);

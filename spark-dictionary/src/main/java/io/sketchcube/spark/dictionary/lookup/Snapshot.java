@@ -1,6 +1,8 @@
 package io.sketchcube.spark.dictionary.lookup;
 
 import static java.util.stream.Collectors.toList;
+import static org.apache.spark.sql.types.DataTypes.LongType;
+import static org.apache.spark.sql.types.DataTypes.StringType;
 
 import io.sketchcube.spark.store.catalog.Name;
 import io.sketchcube.spark.store.catalog.StoredRelation;
@@ -11,16 +13,15 @@ import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
-import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
 
 /** Internal: one complete version of a dictionary, which later changes do not disturb. */
 public final class Snapshot {
   public static final StructType SCHEMA =
       new StructType()
-          .add("dict_key", DataTypes.StringType)
-          .add("dict_id", DataTypes.LongType)
-          .add("dict_space", DataTypes.LongType);
+          .add("dict_key", StringType)
+          .add("dict_id", LongType)
+          .add("dict_space", LongType);
 
   private final Name name;
   private final long space;

@@ -1,5 +1,6 @@
 package io.sketchcube.spark.dictionary.numbering;
 
+import static java.util.Collections.singleton;
 import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.element_at;
 import static org.apache.spark.sql.functions.lit;
@@ -12,10 +13,10 @@ import io.sketchcube.bitmap.Bitmap;
 import io.sketchcube.bitmap.BitmapBuilder;
 import io.sketchcube.spark.dictionary.lookup.DictionaryLookup;
 import io.sketchcube.spark.dictionary.lookup.Snapshot;
+import io.sketchcube.spark.interop.JavaPlan;
 import io.sketchcube.spark.interop.Scala;
 import io.sketchcube.spark.interop.Shims;
 import java.util.BitSet;
-import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
 import java.util.function.LongConsumer;
@@ -31,7 +32,6 @@ import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
-import org.apache.spark.unsafe.hash.Murmur3_x86_32;
 
 /**
  * Numbers the new keys of an extension, in parallel.
@@ -59,10 +59,9 @@ final class KeyNumbering {
   KeyNumbering(SparkSession spark, Dataset<?> input) {
     List<Attribute> columns = Scala.list(input.queryExecution().analyzed().output());
     if (columns.size() != 1) {
-      throw new SketchException(
-          "a dictionary is extended from one column of keys, not "
-              + columns.size()
-              + ". Select only the key");
+      throw SketchException.of(
+          "a dictionary is extended from one column of keys, not %s. Select only the key",
+          columns.size());
     }
     this.spark = spark;
     DictionaryLookup.checkKey(columns.get(0));
@@ -82,9 +81,7 @@ final class KeyNumbering {
     Dataset<Row> hashed = byHashRange(all).select(hash().as("hash"), col(KEY), col(KNOWN));
     JavaRDD<InternalRow> sorted = rows(hashed.sortWithinPartitions("hash"));
     List<Long> counts =
-        sorted
-            .mapPartitions(rows -> Collections.singleton(new NewKeys(rows).count()).iterator())
-            .collect();
+        sorted.mapPartitions(it -> singleton(new NewKeys(it).count()).iterator()).collect();
     long[] firstIds = new long[counts.size() + 1];
     firstIds[0] = known.size();
     for (int i = 0; i < counts.size(); i++) {
@@ -145,24 +142,16 @@ final class KeyNumbering {
   private static Iterator<byte[]> bitmapOf(Iterator<InternalRow> bits) {
     BitmapBuilder builder = new BitmapBuilder();
     bits.forEachRemaining(row -> builder.add(row.getLong(0)));
-    return Collections.singleton(builder.toBytes()).iterator();
+    return singleton(builder.toBytes()).iterator();
   }
 
   private static Column hash() {
     return shiftrightunsigned(xxhash64(col(KEY)), 1);
   }
 
-  /**
-   * Sends the i-th range of hashes to the i-th task, through a number that Spark's own hash sends
-   * there.
-   */
+  /** Sends the i-th range of hashes to the i-th task. */
   private Dataset<Row> byHashRange(Dataset<Row> keys) {
-    int[] pilots = new int[tasks];
-    for (int pilot = 1, found = 0; found < tasks; pilot++) {
-      int task = Math.floorMod(Murmur3_x86_32.hashInt(pilot, 42), tasks);
-      found += pilots[task] == 0 ? 1 : 0;
-      pilots[task] = pilot;
-    }
+    int[] pilots = JavaPlan.numbersHashedTo(tasks);
     Column range =
         shiftrightunsigned(shiftrightunsigned(hash(), 31).multiply(tasks), 32).cast("int");
     return keys.repartition(tasks, element_at(lit(pilots), range.plus(1)));

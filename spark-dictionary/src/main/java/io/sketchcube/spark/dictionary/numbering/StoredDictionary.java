@@ -138,8 +138,8 @@ public final class StoredDictionary {
     return DataFile.bytes(log.latest().manifest.files);
   }
 
-  public Path location() {
-    return log.data(log.latest().manifest.folder);
+  public String location() {
+    return log.data(log.latest().manifest.folder).toString();
   }
 
   public long extend(Dataset<?> keys) {

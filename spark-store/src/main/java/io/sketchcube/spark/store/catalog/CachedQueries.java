@@ -46,11 +46,8 @@ public final class CachedQueries {
       // Spark has no public way to list its cache.
       Method entries = CacheManager.class.getDeclaredMethod("cachedData");
       entries.setAccessible(true);
-      return Scala.<CachedData>list((scala.collection.Seq<CachedData>) entries.invoke(cache))
-          .stream()
-          .map(CachedData::plan)
-          .filter(reads)
-          .collect(toList());
+      List<CachedData> all = Scala.list((scala.collection.Seq<CachedData>) entries.invoke(cache));
+      return all.stream().map(CachedData::plan).filter(reads).collect(toList());
     } catch (ReflectiveOperationException e) {
       throw new IllegalStateException("cannot list the cached queries of this Spark", e);
     }

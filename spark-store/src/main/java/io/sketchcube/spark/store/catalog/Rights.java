@@ -111,13 +111,13 @@ public final class Rights {
    * for a part of the query.
    */
   public boolean analyzesAsStored(Name table) {
-    return !guarded
-        || Trees.collect(analyze("TABLE " + table.sql()), LogicalPlan.class).stream()
-            .allMatch(
-                node ->
-                    node instanceof Project
-                        ? node.expressions().forall(Rights::isStored)
-                        : node instanceof SubqueryAlias || node.children().isEmpty());
+    return !guarded || !analyze("TABLE " + table.sql()).exists(node -> !keepsStored(node));
+  }
+
+  private static boolean keepsStored(LogicalPlan node) {
+    return node instanceof Project
+        ? node.expressions().forall(Rights::isStored)
+        : node instanceof SubqueryAlias || node.children().isEmpty();
   }
 
   /** Spark itself pads CHAR columns. */

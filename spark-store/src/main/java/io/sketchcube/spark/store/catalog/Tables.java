@@ -1,7 +1,5 @@
 package io.sketchcube.spark.store.catalog;
 
-import static java.util.stream.Collectors.toList;
-
 import io.sketchcube.SketchException;
 import io.sketchcube.spark.interop.Scala;
 import io.sketchcube.spark.store.log.Folders;
@@ -69,12 +67,11 @@ public final class Tables {
 
   /** The tables of a database that have a property. */
   public List<CatalogTable> withProperty(String database, String key) {
-    return Scala.<CatalogTable>list(
-            catalog().getTablesByName(database, catalog().listTables(database)))
-        .stream()
-        .filter(table -> property(table, key) != null)
-        .sorted(Comparator.comparing(table -> table.identifier().table()))
-        .collect(toList());
+    List<CatalogTable> tables =
+        Scala.list(catalog().getTablesByName(database, catalog().listTables(database)));
+    tables.removeIf(table -> property(table, key) == null);
+    tables.sort(Comparator.comparing(table -> table.identifier().table()));
+    return tables;
   }
 
   public static @Nullable String property(@Nullable CatalogTable table, String key) {
