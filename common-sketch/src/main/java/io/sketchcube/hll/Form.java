@@ -52,7 +52,7 @@ abstract class Form {
   }
 
   final int tokenOf(int entry, int entryPrecision) {
-    return hash.tokenOfRegister(
-        entry >>> HashScheme.RANK_BITS, entry & HashScheme.RANK_MASK, entryPrecision);
+    int index = entry >>> HashScheme.RANK_BITS;
+    return hash.tokenOfRegister(index, entry & HashScheme.RANK_MASK, entryPrecision);
   }
 }

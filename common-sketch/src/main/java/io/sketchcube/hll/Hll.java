@@ -177,7 +177,7 @@ public final class Hll {
     return form;
   }
 
-  /** The test spares nearly every change the garbage collector's barrier. */
+  /** The form seldom changes, and storing a reference costs a write barrier. */
   void become(Form next) {
     if (next != form) {
       form = next;

@@ -16,11 +16,34 @@ import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Supplier;
 import org.apache.spark.sql.SparkSession;
 import org.junit.jupiter.api.Test;
 
 /** Sources, values and races at which a cube could differ from its source. */
 class CubeEdgesIT {
+  @Test
+  void aFailureOfStorageIsADeclineAndAnyOtherIsABug() {
+    rows(
+        "CREATE TABLE shaky USING parquet AS SELECT id FROM range(9); CREATE SKETCH CUBE shaky_cube"
+            + " AS SELECT count(*) n FROM shaky; REFRESH SKETCH CUBE shaky_cube");
+    SparkSession session = FaultyFileSystem.session();
+    String query = "SELECT count(*) FROM shaky";
+    Supplier<String> reason = () -> session.sql("EXPLAIN SKETCH CUBE " + query).head().getString(4);
+    try {
+      FaultyFileSystem.failure = new IOException("the disk is gone");
+      assertThat(reason.get()).isEqualTo("the disk is gone");
+      FaultyFileSystem.failure = new IllegalStateException("unforeseen");
+      assertThatThrownBy(() -> session.sql(query).head()).hasStackTraceContaining("unforeseen");
+      session.conf().set("spark.sketchcube.rewrite.failOnBug", false);
+      assertThat(reason.get()).startsWith("a bug in Sketchcube");
+      assertThat(session.sql(query).head().getLong(0)).isEqualTo(9);
+    } finally {
+      FaultyFileSystem.failure = null;
+      TestEngine.session();
+    }
+  }
+
   private final SparkSession spark = TestEngine.session();
 
   private static void cube(String table, String query) {

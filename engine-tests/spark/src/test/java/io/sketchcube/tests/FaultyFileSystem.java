@@ -10,6 +10,7 @@ import org.apache.hadoop.fs.LocalFileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.TaskContext;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.unsafe.Platform;
 
 /**
  * The local file system, on which a driver can die at a chosen step and a task fail after writing.
@@ -17,6 +18,9 @@ import org.apache.spark.sql.SparkSession;
 public final class FaultyFileSystem extends LocalFileSystem {
   private static final ThreadLocal<AtomicInteger> STEPS_LEFT = new ThreadLocal<>();
   static final AtomicBoolean FAIL_A_TASK = new AtomicBoolean();
+
+  /** What listing a log throws, if anything. */
+  static volatile Exception failure;
 
   static SparkSession session() {
     SparkSession session = TestEngine.session().newSession();
@@ -53,6 +57,9 @@ public final class FaultyFileSystem extends LocalFileSystem {
 
   @Override
   public FileStatus[] listStatus(Path path) throws IOException {
+    if (failure != null && path.getName().equals("log")) {
+      Platform.throwException(failure);
+    }
     step(path);
     return super.listStatus(path);
   }

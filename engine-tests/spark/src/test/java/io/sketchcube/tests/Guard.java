@@ -14,6 +14,7 @@ import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.GreaterThan;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
+import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
 import org.apache.spark.sql.catalyst.plans.logical.Command;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.rules.Rule;
@@ -53,6 +54,7 @@ final class Guard {
 
   private static BoxedUnit inject(SparkSessionExtensions extensions) {
     extensions.injectPostHocResolutionRule(session -> rule(plan -> protect(plan, "analyzer")));
+    extensions.injectPostHocResolutionRule(session -> rule(Guard::checkColumns));
     extensions.injectOptimizerRule(session -> rule(plan -> protect(check(plan), "optimizer")));
     return BoxedUnit.UNIT;
   }
@@ -73,6 +75,15 @@ final class Guard {
   private static String table(LogicalPlan node) {
     CatalogTable table = Scala.orNull(((LogicalRelation) node).catalogTable());
     return table == null ? "a bare path" : table.identifier().table();
+  }
+
+  /** Denies in the analyzer the aggregation of a column that matches {@code guard.column}. */
+  private static LogicalPlan checkColumns(LogicalPlan plan) {
+    if (plan instanceof Aggregate
+        && plan.references().exists(column -> matches("guard.column", column.name()))) {
+      throw new SecurityException("denied: a column");
+    }
+    return plan;
   }
 
   private static LogicalPlan check(LogicalPlan plan) {

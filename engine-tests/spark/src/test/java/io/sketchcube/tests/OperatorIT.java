@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeoutException;
 import java.util.stream.Stream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
@@ -32,6 +33,7 @@ import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.adaptive.AdaptiveSparkPlanExec;
 import org.apache.spark.sql.execution.adaptive.QueryStageExec;
 import org.apache.spark.sql.execution.metric.SQLMetric;
+import org.apache.spark.sql.execution.ui.SQLAppStatusStore;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -235,7 +237,7 @@ class OperatorIT {
   }
 
   @Test
-  void theDistinctOperatorSpillsAndShowsItsMetricsToo() {
+  void theDistinctOperatorSpillsAndShowsItsMetricsToo() throws TimeoutException {
     Dataset<Row> count = spark.sql("SELECT count(DISTINCT 'v' || id) FROM range(0, 90000, 1, 9)");
     assertThat(TestEngine.with(() -> count.collectAsList().get(0).getLong(0), MAX_MEMORY, "200k"))
         .isEqualTo(90_000);
@@ -245,6 +247,11 @@ class OperatorIT {
     assertThat(sides.get(1).get("spillSize").value()).isPositive();
     assertThat(sides.get(2).get("numFlushes").value()).isPositive();
     assertThat(sides.get(2).get("peakMemory").value()).isPositive();
+    // The store from which the UI's SQL tab is drawn.
+    spark.sparkContext().listenerBus().waitUntilEmpty();
+    SQLAppStatusStore shown = spark.sharedState().statusStore();
+    assertThat(Scala.map(shown.executionMetrics(shown.executionsList().last().executionId())))
+        .containsKeys(sides.get(1).get("spillSize").id(), sides.get(2).get("numFlushes").id());
     assertThat(spillFiles()).isEmpty();
   }
 

@@ -71,6 +71,13 @@ class RightsIT {
   }
 
   @Test
+  void aDenialOfTheCubesOtherColumnsIsNoBug() {
+    spark.conf().set("guard.column", "name");
+
+    assertThat(sql("SELECT count(DISTINCT u) FROM pay")).isEqualTo("11");
+  }
+
+  @Test
   void paddingIsNoMask() {
     sql("CREATE TABLE codes (code CHAR(3), parts STRUCT<a: CHAR(2)>, u INT) USING parquet");
     sql("INSERT INTO codes VALUES ('a', struct('b'), 1)");

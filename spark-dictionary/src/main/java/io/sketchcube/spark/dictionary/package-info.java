@@ -1,5 +1,2 @@
-/**
- * Dictionaries, which give strings the dense ids that bitmaps need. Start at {@code
- * SketchDictionary}.
- */
+/** Dictionaries, which give strings the dense ids that bitmaps need. */
 package io.sketchcube.spark.dictionary;

@@ -1,13 +1,10 @@
 package io.sketchcube.spark.statement;
 
-import static java.util.stream.Collectors.toList;
 
 import io.sketchcube.SketchException;
 import io.sketchcube.spark.interop.JavaCommand;
 import io.sketchcube.spark.interop.Scala;
-import io.sketchcube.spark.interop.Trees;
 import io.sketchcube.spark.store.catalog.Name;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.function.BiPredicate;
@@ -19,6 +16,7 @@ import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.rules.Rule;
+import org.apache.spark.sql.catalyst.types.DataTypeUtils;
 import org.apache.spark.sql.types.StructType;
 
 /** A parsed {@code SKETCH} statement. */
@@ -47,10 +45,7 @@ public final class SketchCommand extends JavaCommand {
    * A statement that returns the given columns. Spark analyzes its query, and binds its parameters.
    */
   static SketchCommand of(String title, String columns, Action action, LogicalPlan... query) {
-    List<Attribute> output =
-        Arrays.stream(StructType.fromDDL(columns).fields())
-            .map(field -> Trees.attribute(field.name(), field.dataType(), true))
-            .collect(toList());
+    List<Attribute> output = Scala.list(DataTypeUtils.toAttributes(StructType.fromDDL(columns)));
     return new SketchCommand(title, Scala.seq(output), action, Scala.seqOf(query));
   }
 

@@ -10,7 +10,6 @@ import io.sketchcube.spark.interop.Shims;
 import io.sketchcube.spark.interop.Trees;
 import java.util.Arrays;
 import java.util.List;
-import java.util.function.UnaryOperator;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
@@ -28,6 +27,7 @@ import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.execution.ProjectExec;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.types.DataTypes;
+import scala.PartialFunction;
 import scala.Tuple4;
 
 /** An aggregation taken apart: its keys, its calls, and the outputs computed from those. */
@@ -39,7 +39,7 @@ public final class AggregateParts {
 
   public final List<NamedExpression> keys;
   public final List<AggregateExpression> calls;
-  private final List<NamedExpression> outputs;
+  private List<NamedExpression> outputs;
 
   public AggregateParts(Aggregate aggregate) {
     Tuple4<
@@ -80,7 +80,9 @@ public final class AggregateParts {
       List<AggregateFunction> functions,
       SparkPlan partials) {
     for (int i = 0; i < keys.size(); i++) {
-      readKeyFrom(keys.get(i).toAttribute(), keyColumns.get(i));
+      if (!keys.get(i).exprId().equals(keyColumns.get(i).exprId())) {
+        outputs = outputsWith(keys.get(i).toAttribute(), keyColumns.get(i));
+      }
     }
     List<Attribute> results = ordered.stream().map(this::resultOrCount).collect(toList());
     return new ProjectExec(
@@ -88,11 +90,13 @@ public final class AggregateParts {
         SketchAggregateExec.of(Side.FINAL, keyColumns, functions, results, partials));
   }
 
-  private void readKeyFrom(Attribute key, Attribute column) {
-    if (!key.exprId().equals(column.exprId())) {
-      UnaryOperator<Expression> read = node -> key.semanticEquals(node) ? column : node;
-      outputs.replaceAll(it -> Trees.as(Trees.down(Trees.unaliased(it), read), it));
-    }
+  /** The outputs with one expression in the place of another. */
+  private List<NamedExpression> outputsWith(Expression old, Expression by) {
+    PartialFunction<Expression, Expression> swap =
+        Scala.total(it -> old.semanticEquals(it) ? by : it);
+    return outputs.stream()
+        .map(it -> Trees.as(Trees.unaliased(it).transformDown(swap), it))
+        .collect(toList());
   }
 
   /**
@@ -111,16 +115,12 @@ public final class AggregateParts {
     }
     Attribute count =
         Trees.attribute(counter + "(" + result.name() + ")", DataTypes.LongType, false);
-    Expression counted = new SketchScalar(counter, Scala.seqOf(result));
-    UnaryOperator<Expression> useCount = node -> node.semanticEquals(counted) ? count : node;
-    List<Expression> rewritten =
-        outputs.stream().map(output -> Trees.down((Expression) output, useCount)).collect(toList());
-    if (rewritten.stream().anyMatch(output -> output.references().contains(result))) {
+    List<NamedExpression> counted =
+        outputsWith(new SketchScalar(counter, Scala.seqOf(result)), count);
+    if (counted.stream().anyMatch(output -> ((Expression) output).references().contains(result))) {
       return result;
     }
-    for (int i = 0; i < outputs.size(); i++) {
-      outputs.set(i, (NamedExpression) rewritten.get(i));
-    }
+    outputs = counted;
     return count;
   }
 }

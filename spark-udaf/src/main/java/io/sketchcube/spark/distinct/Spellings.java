@@ -105,8 +105,8 @@ final class Spellings {
     }
     List<NamedExpression> outputs = new ArrayList<>();
     for (NamedExpression output : Scala.list(outer.aggregateExpressions())) {
-      Expression value =
-          Trees.up(inline.apply(Trees.unaliased(output)), part -> countOf(counted, part));
+      Expression value = inline.apply(Trees.unaliased(output));
+      value = Trees.replace(value, AggregateExpression.class, call -> countOf(counted, call));
       outputs.add(Trees.as(value, output));
     }
     return Shims.aggregate(keys, outputs, inner.child());
@@ -126,11 +126,7 @@ final class Spellings {
   }
 
   /** A count of the distinct rows of some columns, for a plain count of such rows. */
-  private static Expression countOf(List<Expression> counted, Expression value) {
-    if (!(value instanceof AggregateExpression)) {
-      return value;
-    }
-    AggregateExpression call = (AggregateExpression) value;
+  private static Expression countOf(List<Expression> counted, AggregateExpression call) {
     List<Expression> arguments = Scala.list(call.aggregateFunction().children());
     boolean countsNull =
         counted.stream()

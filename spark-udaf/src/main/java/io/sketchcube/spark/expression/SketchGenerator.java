@@ -27,11 +27,6 @@ public final class SketchGenerator extends JavaGenerator {
   }
 
   @Override
-  public scala.collection.Iterator<Object> stringArgs() {
-    return Scala.<Object>seq(arguments()).iterator();
-  }
-
-  @Override
   public TypeCheckResult checkInputDataTypes() {
     return Calls.check(name, arguments());
   }

@@ -2,7 +2,6 @@ package io.sketchcube.spark.expression;
 
 import io.sketchcube.function.Catalog;
 import io.sketchcube.spark.interop.JavaExpression;
-import io.sketchcube.spark.interop.Scala;
 import java.util.List;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.analysis.TypeCheckResult;
@@ -26,11 +25,6 @@ public final class SketchScalar extends JavaExpression {
   @Override
   public String prettyName() {
     return name;
-  }
-
-  @Override
-  public scala.collection.Iterator<Object> stringArgs() {
-    return Scala.<Object>seq(arguments()).iterator();
   }
 
   @Override

@@ -38,6 +38,11 @@ public abstract class JavaExpression extends Expression implements CaseClass {
     return children;
   }
 
+  @Override
+  public scala.collection.Iterator<Object> stringArgs() {
+    return Scala.<Object>seq(arguments()).iterator();
+  }
+
   protected final Expression child() {
     return children.head();
   }

@@ -6,8 +6,8 @@ import java.util.List;
 import java.util.function.BinaryOperator;
 import java.util.function.Function;
 import java.util.function.Predicate;
-import java.util.function.UnaryOperator;
 import org.apache.spark.sql.catalyst.FunctionIdentifier;
+import org.apache.spark.sql.catalyst.analysis.FunctionRegistry;
 import org.apache.spark.sql.catalyst.analysis.FunctionRegistry$;
 import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.And;
@@ -16,6 +16,7 @@ import org.apache.spark.sql.catalyst.expressions.Cast;
 import org.apache.spark.sql.catalyst.expressions.ExprId;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.expressions.Literal$;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateFunction;
 import org.apache.spark.sql.catalyst.plans.logical.Filter;
@@ -42,14 +43,6 @@ public final class Trees {
           return scala.runtime.BoxedUnit.UNIT;
         });
     return found;
-  }
-
-  public static Expression down(Expression root, UnaryOperator<Expression> rule) {
-    return root.transformDown(Scala.total(rule));
-  }
-
-  public static Expression up(Expression root, UnaryOperator<Expression> rule) {
-    return root.transformUp(Scala.total(rule));
   }
 
   /** An expression with its parts of one type replaced, children first. */
@@ -99,7 +92,7 @@ public final class Trees {
   }
 
   public static Literal literal(Object value) {
-    return org.apache.spark.sql.catalyst.expressions.Literal$.MODULE$.apply(value);
+    return Literal$.MODULE$.apply(value);
   }
 
   public static Literal bigint(long value) {
@@ -113,10 +106,9 @@ public final class Trees {
 
   /** A call of one of Spark's own functions, whose constructors differ between versions. */
   public static Expression builtIn(String name, Expression... arguments) {
-    FunctionIdentifier id = new FunctionIdentifier(name);
-    return FunctionRegistry$.MODULE$
-        .builtin()
-        .lookupFunctionBuilder(id)
+
+    FunctionRegistry all = FunctionRegistry$.MODULE$.builtin();
+    return all.lookupFunctionBuilder(new FunctionIdentifier(name))
         .get()
         .apply(Scala.seqOf(arguments));
   }

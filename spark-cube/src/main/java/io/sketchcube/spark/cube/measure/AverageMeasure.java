@@ -5,7 +5,8 @@ import io.sketchcube.spark.interop.Scala;
 import io.sketchcube.spark.interop.Trees;
 import java.util.Arrays;
 import java.util.List;
-import java.util.function.UnaryOperator;
+import java.util.function.Function;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Divide;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.If;
@@ -59,12 +60,9 @@ final class AverageMeasure extends SumMeasure {
     } else {
       DeclarativeAggregate spark = (DeclarativeAggregate) asked.function;
       List<Expression> buffer = Scala.list(spark.aggBufferAttributes());
-      UnaryOperator<Expression> useTotals =
-          part ->
-              buffer.contains(part)
-                  ? Trees.cast(buffer.indexOf(part) == 0 ? sum : count, part.dataType())
-                  : part;
-      mean = Trees.up(spark.evaluateExpression(), useTotals);
+      Function<Attribute, Expression> total =
+          it -> Trees.cast(it.equals(buffer.get(0)) ? sum : count, it.dataType());
+      mean = Trees.replace(spark.evaluateExpression(), Attribute.class, total);
     }
     return new If(isPositive(count), mean, Trees.nullOf(result));
   }

@@ -8,10 +8,10 @@ import io.sketchcube.spark.expression.RowArguments;
 import io.sketchcube.spark.interop.InterpretedExpression;
 import io.sketchcube.spark.interop.Scala;
 import io.sketchcube.spark.interop.Trees;
-import java.util.ArrayList;
 import java.util.Base64;
 import java.util.Collections;
 import java.util.List;
+import org.apache.spark.sql.catalyst.expressions.CreateStruct;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.catalyst.expressions.If;
@@ -22,8 +22,8 @@ import org.apache.spark.unsafe.types.UTF8String;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Internal: a STRUCT as a dictionary key, equal exactly where {@code COUNT(DISTINCT)} takes the
- * values for equal. It is the base64 of the bytes that an HLL would hash.
+ * A STRUCT as a dictionary key, equal exactly where {@code COUNT(DISTINCT)} takes the values for
+ * equal. It is the base64 of the bytes that an HLL would hash.
  */
 public final class DistinctKey extends InterpretedExpression {
   private transient @Nullable RowArguments reader;
@@ -36,15 +36,9 @@ public final class DistinctKey extends InterpretedExpression {
   /** NULL if any value is, as COUNT(DISTINCT a, b) skips such rows. */
   static Expression of(List<Expression> values) {
     Expression anyNull = Trees.reduce(values.stream().map(IsNull::new).collect(toList()), Or::new);
-    List<Expression> fields = new ArrayList<>();
-    for (Expression value : values) {
-      fields.add(Trees.literal("field" + fields.size()));
-      fields.add(value);
-    }
-    Expression struct =
-        new org.apache.spark.sql.catalyst.expressions.CreateNamedStruct(Scala.seq(fields));
-    return new If(
-        anyNull, Trees.nullOf(DataTypes.StringType), new DistinctKey(Scala.seqOf(struct)));
+
+    Expression key = new DistinctKey(Scala.seqOf(CreateStruct.apply(Scala.seq(values))));
+    return new If(anyNull, Trees.nullOf(DataTypes.StringType), key);
   }
 
   @Override

@@ -23,7 +23,6 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.spark.SparkThrowable;
@@ -119,6 +118,10 @@ public final class CubeRewrite {
         LOG.debug("Passing over the cube {}", cube, e);
         return Reason.UNREADABLE.because("%s", e.getMessage() == null ? e : e.getMessage());
       }
+      // An extension may deny the cube's own query in the analyzer, by an exception of any type.
+      if (!isVisible(cube)) {
+        return Reason.HIDDEN.because("you may not read all of its columns");
+      }
       if (Setting.FAIL_ON_BUG.isOn(settings)) {
         throw e;
       }
@@ -141,17 +144,14 @@ public final class CubeRewrite {
    * One row for each cube of each aggregation: the cuboid that it reads, or why it is passed over.
    */
   public List<Row> explain(LogicalPlan plan) {
-    Rights rights = new Rights(spark);
-    rights.require(() -> StoredDictionary.bindLookups(spark, plan));
+    new Rights(spark).require(() -> StoredDictionary.bindLookups(spark, plan));
     apply(spark.sharedState().cacheManager().useCachedData(plan));
     // The optimizer may have dropped a table from the plan before its rights were checked.
-    Consumer<String> requireVisible =
-        cube ->
-            StoredCube.find(spark, Name.parse(spark, cube)).ifPresent(StoredCube::requireVisible);
+
     List<Row> rows =
         verdicts.stream()
             .flatMap(readings -> readings.entrySet().stream())
-            .filter(verdict -> rights.allows(() -> requireVisible.accept(verdict.getKey())))
+            .filter(verdict -> isVisible(verdict.getKey()))
             .map(verdict -> row(verdict.getKey(), verdict.getValue()))
             .collect(toList());
     String reason =
@@ -161,6 +161,12 @@ public final class CubeRewrite {
     return rows.isEmpty()
         ? Collections.singletonList(RowFactory.create(null, null, null, null, reason))
         : rows;
+  }
+
+  private boolean isVisible(String cube) {
+    Runnable check =
+        () -> StoredCube.find(spark, Name.parse(spark, cube)).ifPresent(StoredCube::requireVisible);
+    return new Rights(spark).allows(check);
   }
 
   private static Row row(String cube, Outcome<Reading> verdict) {

@@ -39,10 +39,9 @@ public final class AggregateCall {
     this.ansi = ansi;
     function = (AggregateFunction) written.aggregateFunction().mapChildren(inline::apply);
     filter = Scala.orNull(written.filter().map(inline::apply));
+    boolean ours = function instanceof SketchAggregate;
     arguments =
-        function instanceof SketchAggregate
-            ? ((SketchAggregate) function).rowArguments()
-            : Scala.list(function.children());
+        ours ? ((SketchAggregate) function).rowArguments() : Scala.list(function.children());
     conditions = filter == null ? Collections.emptyList() : Plans.conjuncts(filter);
   }
 

@@ -60,7 +60,7 @@ final class Assumptions {
         "what the definition means",
         Digest.of(definition.expressions().map(Assumptions::describe).collect(joining("\n"))));
     dictionaries.forEach(
-        (name, version) -> all.put("the dictionary " + name, Long.toString(version.space())));
+        (name, version) -> all.put("the dictionary " + name, Long.toString(version.space)));
     return all;
   }
 

@@ -5,6 +5,8 @@ import io.sketchcube.spark.interop.Scala;
 import io.sketchcube.spark.store.catalog.Name;
 import io.sketchcube.spark.store.catalog.Rights;
 import io.sketchcube.spark.store.catalog.Tables;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
@@ -33,12 +35,9 @@ public final class SourceMark {
   /** The names of the cubes of the table that a node scans. */
   public static Stream<String> cubesOf(LogicalPlan node) {
     CatalogTable source = Tables.scannedBy(node);
-    return source == null
-        ? Stream.empty()
-        : Scala.<String>list(source.properties().keys()).stream()
-            .filter(key -> key.startsWith(PREFIX))
-            .map(key -> key.substring(PREFIX.length()))
-            .sorted();
+    List<String> keys = source == null ? new ArrayList<>() : Scala.list(source.properties().keys());
+    keys.removeIf(key -> !key.startsWith(PREFIX));
+    return keys.stream().map(key -> key.substring(PREFIX.length())).sorted();
   }
 
   /** The names of the cubes that might answer part of a plan. */

@@ -1,9 +1,8 @@
 package io.sketchcube.spark.dictionary.join;
 
-import static java.util.stream.Collectors.toList;
-
 import io.sketchcube.spark.interop.JavaPlan;
 import io.sketchcube.spark.interop.Scala;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -86,11 +85,10 @@ public final class BalancedJoinExec extends JavaPlan {
 
   private static SparkPlan sorted(
       SparkPlan side, scala.collection.immutable.List<Expression> keys, RDD<InternalRow> rows) {
-    List<SortOrder> order =
-        Scala.<Expression>list(keys).stream()
-            .map(
-                key -> SortOrder$.MODULE$.apply(key, Ascending$.MODULE$, Scala.<Expression>seqOf()))
-            .collect(toList());
+    List<SortOrder> order = new ArrayList<>();
+    for (Expression key : Scala.list(keys)) {
+      order.add(SortOrder$.MODULE$.apply(key, Ascending$.MODULE$, Scala.<Expression>seqOf()));
+    }
     return new SortExec(Scala.seq(order), false, new GivenRowsExec(side.output(), rows), 0);
   }
 

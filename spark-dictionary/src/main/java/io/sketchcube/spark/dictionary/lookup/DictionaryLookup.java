@@ -9,7 +9,6 @@ import io.sketchcube.spark.interop.Scala;
 import io.sketchcube.spark.interop.Shims;
 import io.sketchcube.spark.interop.Trees;
 import io.sketchcube.spark.store.catalog.Name;
-import java.util.Arrays;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -22,18 +21,17 @@ import org.apache.spark.sql.catalyst.expressions.codegen.ExprCode;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.IntegralType;
 import org.apache.spark.sql.types.StringType;
 
-/**
- * Internal: a call of a dictionary function, until {@link JoinDictionaries} binds it to a version.
- */
+/** A call of a dictionary function, until {@link JoinDictionaries} binds it to a version. */
 public final class DictionaryLookup extends JavaExpression implements Unevaluable {
   public static final String ENCODE = "dict_encode";
   public static final String TRY_ENCODE = "try_dict_encode";
   static final String DECODE = "dict_decode";
 
   private final String function;
-  private final Name dictionary;
+  final Name dictionary;
 
   public DictionaryLookup(
       String function, Name dictionary, scala.collection.Seq<Expression> children) {
@@ -78,13 +76,7 @@ public final class DictionaryLookup extends JavaExpression implements Unevaluabl
   }
 
   public static boolean isInteger(DataType type) {
-    return Arrays.asList(
-            DataTypes.LongType, DataTypes.IntegerType, DataTypes.ShortType, DataTypes.ByteType)
-        .contains(type);
-  }
-
-  Name dictionary() {
-    return dictionary;
+    return type instanceof IntegralType;
   }
 
   boolean decodes() {
@@ -97,11 +89,10 @@ public final class DictionaryLookup extends JavaExpression implements Unevaluabl
   }
 
   /** The function's value for a probe that the dictionary lacks. */
-  static Expression miss(String function, Name dictionary, Expression probe) {
-    if (function.equals(TRY_ENCODE)) {
-      return Trees.nullOf(DataTypes.LongType);
-    }
-    return new Refuse(function, dictionary, Scala.seqOf(probe));
+  Expression miss(Expression probe) {
+    return function.equals(TRY_ENCODE)
+        ? Trees.nullOf(DataTypes.LongType)
+        : new Refuse(function, dictionary, Scala.seqOf(probe));
   }
 
   @Override

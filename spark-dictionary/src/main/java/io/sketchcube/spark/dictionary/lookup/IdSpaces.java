@@ -57,10 +57,10 @@ final class IdSpaces {
       return call;
     }
     Origin ids = origins.ofAnyPart(arguments.get(arguments.size() - 1));
-    if (ids.spaces().size() > 1) {
+    if (ids.spaces.size() > 1) {
       throw new SketchException(
               "the ids may be of the spaces "
-                  + describe(ids.spaces())
+                  + describe(ids.spaces)
                   + ", in which equal numbers stand for different keys. Encode all with one"
                   + " dictionary, or give the space: rb_build(id, space)")
           .in(name);
@@ -80,7 +80,7 @@ final class IdSpaces {
 
   /** Raw ids pass, since a table may have stored a dictionary's ids as plain numbers. */
   private void checkDecoding(DictionaryLookup call) {
-    long space = spaceOf(call.dictionary());
+    long space = spaceOf(call.dictionary);
     Origin ids = origins.ofAnyPart(call.children().head());
     Set<Long> foreign = ids.dictionaries();
     foreign.remove(space);
@@ -95,7 +95,7 @@ final class IdSpaces {
   }
 
   private void expect(Origin ids, long space) {
-    for (Expression reader : ids.readers()) {
+    for (Expression reader : ids.readers) {
       Collections.addAll(
           expected.computeIfAbsent(reader, key -> new TreeSet<>()), Origin.RAW_SPACE, space);
     }
@@ -114,7 +114,7 @@ final class IdSpaces {
   }
 
   private long spaceOf(Name dictionary) {
-    long space = versions.apply(dictionary).space();
+    long space = versions.apply(dictionary).space;
     dictionaries.put(space, dictionary);
     return space;
   }

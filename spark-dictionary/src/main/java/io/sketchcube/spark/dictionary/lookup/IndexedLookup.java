@@ -2,15 +2,13 @@ package io.sketchcube.spark.dictionary.lookup;
 
 import io.sketchcube.spark.interop.InterpretedExpression;
 import io.sketchcube.spark.interop.Scala;
-import io.sketchcube.spark.interop.Trees;
 import io.sketchcube.spark.store.catalog.Name;
-import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.unsafe.types.UTF8String;
 import org.jspecify.annotations.Nullable;
 
-/** Internal: a dictionary function as a true scalar, which asks a {@link LocalIndex} row by row. */
+/** A dictionary function as a true scalar, which asks a {@link LocalIndex} row by row. */
 public final class IndexedLookup extends InterpretedExpression {
   private final String function;
   private final Name dictionary;
@@ -27,21 +25,17 @@ public final class IndexedLookup extends InterpretedExpression {
 
   @Override
   public @Nullable Object apply(Object probe) {
+    boolean decodes = probe instanceof Long;
     LocalIndex known = index;
     if (known == null) {
-      known = LocalIndex.of(files, decodes(), child() instanceof Literal ? probe : null);
+      known = LocalIndex.of(files, decodes, child() instanceof Literal ? probe : null);
       index = known;
     }
-    Object found = decodes() ? known.keyOf((Long) probe) : known.idOf((UTF8String) probe);
+    Object found = decodes ? known.keyOf((Long) probe) : known.idOf((UTF8String) probe);
     if (found != null || function.equals(DictionaryLookup.TRY_ENCODE)) {
       return found;
     }
-    return DictionaryLookup.miss(function, dictionary, Trees.literal(probe))
-        .eval(InternalRow.empty());
-  }
-
-  private boolean decodes() {
-    return function.equals(DictionaryLookup.DECODE);
+    return new Refuse(function, dictionary, children()).apply(probe);
   }
 
   @Override

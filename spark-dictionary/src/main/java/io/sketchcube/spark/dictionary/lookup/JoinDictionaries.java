@@ -30,9 +30,9 @@ import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import scala.Option;
 
 /**
- * Internal: binds each dictionary function to one version of its dictionary. Where a {@link
- * JoinSite} allows it, the call becomes a left join, which shares a large dictionary among the
- * executors. Anywhere else it becomes an {@link IndexedLookup}.
+ * Binds each dictionary function to one version of its dictionary. Where a {@link JoinSite} allows
+ * it, the call becomes a left join, which shares a large dictionary among the executors. Anywhere
+ * else it becomes an {@link IndexedLookup}.
  */
 public final class JoinDictionaries {
   private final SparkSession spark;
@@ -58,8 +58,8 @@ public final class JoinDictionaries {
 
   private Expression indexed(DictionaryLookup call) {
     KeyFiles keys =
-        files.computeIfAbsent(call.dictionary(), it -> new KeyFiles(spark, versions.apply(it)));
-    return new IndexedLookup(call.prettyName(), call.dictionary(), keys, Scala.seqOf(call.probe()));
+        files.computeIfAbsent(call.dictionary, it -> new KeyFiles(spark, versions.apply(it)));
+    return new IndexedLookup(call.prettyName(), call.dictionary, keys, Scala.seqOf(call.probe()));
   }
 
   private LogicalPlan join(JoinSite site) {
@@ -92,7 +92,7 @@ public final class JoinDictionaries {
         continue;
       }
       Alias probe = Trees.alias(joined.apply(lookup.probe()), "probe");
-      LogicalPlan dictionary = versions.apply(lookup.dictionary()).scan(spark);
+      LogicalPlan dictionary = versions.apply(lookup.dictionary).scan(spark);
       Attribute key = dictionary.output().apply(0);
       Attribute id = dictionary.output().apply(1);
       List<NamedExpression> columns = Scala.list(input.output());
@@ -120,8 +120,7 @@ public final class JoinDictionaries {
 
   /** A miss fails only where the function's value is used, so that CASE and FILTER can guard it. */
   private static Expression value(DictionaryLookup lookup, Attribute probe, Attribute found) {
-    Expression miss = DictionaryLookup.miss(lookup.prettyName(), lookup.dictionary(), probe);
-    return new If(
-        new IsNull(probe), Trees.nullOf(found.dataType()), new Coalesce(Scala.seqOf(found, miss)));
+    Expression known = new Coalesce(Scala.seqOf(found, lookup.miss(probe)));
+    return new If(new IsNull(probe), Trees.nullOf(found.dataType()), known);
   }
 }

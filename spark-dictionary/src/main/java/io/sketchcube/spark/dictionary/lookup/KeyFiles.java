@@ -18,7 +18,7 @@ import org.apache.spark.unsafe.types.UTF8String;
 import org.apache.spark.util.SerializableConfiguration;
 import org.jspecify.annotations.Nullable;
 
-/** Internal: the files of a {@link Snapshot}, in a form that a task can read by itself. */
+/** The files of a {@link Snapshot}, in a form that a task can read by itself. */
 final class KeyFiles implements Serializable {
   private static final String KEY = "dict_key";
   private static final String ID = "dict_id";
@@ -34,7 +34,7 @@ final class KeyFiles implements Serializable {
   private final Broadcast<SerializableConfiguration> hadoop;
 
   KeyFiles(SparkSession spark, Snapshot version) {
-    space = version.space();
+    space = version.space;
     size = version.size();
     paths = version.paths();
     hadoop =

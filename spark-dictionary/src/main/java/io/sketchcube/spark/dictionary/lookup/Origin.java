@@ -1,6 +1,5 @@
 package io.sketchcube.spark.dictionary.lookup;
 
-import java.util.Collections;
 import java.util.HashSet;
 import java.util.Set;
 import java.util.SortedSet;
@@ -18,8 +17,11 @@ final class Origin {
 
   static final Origin RAW = of(RAW_SPACE);
 
-  private final SortedSet<Long> spaces = new TreeSet<>();
-  private final Set<Expression> readers = new HashSet<>();
+  /** Neither set changes once the origin is made. */
+  final SortedSet<Long> spaces = new TreeSet<>();
+
+  /** The calls that took the ids out of bitmaps whose space only their bytes can tell. */
+  final Set<Expression> readers = new HashSet<>();
 
   private Origin() {}
 
@@ -56,18 +58,9 @@ final class Origin {
         : !dictionaries().isEmpty() || !readers.isEmpty();
   }
 
-  SortedSet<Long> spaces() {
-    return Collections.unmodifiableSortedSet(spaces);
-  }
-
   SortedSet<Long> dictionaries() {
     SortedSet<Long> known = new TreeSet<>(spaces);
     known.remove(RAW_SPACE);
     return known;
-  }
-
-  /** The calls that took the ids out of bitmaps whose space only their bytes can tell. */
-  Set<Expression> readers() {
-    return Collections.unmodifiableSet(readers);
   }
 }

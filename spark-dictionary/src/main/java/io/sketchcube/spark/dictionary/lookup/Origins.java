@@ -82,7 +82,7 @@ final class Origins {
   private int loopFacts() {
     return loops.values().stream()
         .flatMap(List::stream)
-        .mapToInt(origin -> origin.spaces().size() + origin.readers().size())
+        .mapToInt(origin -> origin.spaces.size() + origin.readers.size())
         .sum();
   }
 
@@ -152,8 +152,7 @@ final class Origins {
     if (value instanceof DictionaryLookup) {
       DictionaryLookup lookup = (DictionaryLookup) value;
       return all(
-          value,
-          lookup.decodes() ? Origin.RAW : Origin.of(spaceOf.applyAsLong(lookup.dictionary())));
+          value, lookup.decodes() ? Origin.RAW : Origin.of(spaceOf.applyAsLong(lookup.dictionary)));
     }
     if (isSketchFunction(value)) {
       return all(value, ofSketchFunction(value));

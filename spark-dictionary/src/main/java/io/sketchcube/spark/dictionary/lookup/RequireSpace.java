@@ -7,7 +7,7 @@ import java.util.Set;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.types.DataTypes;
 
-/** Internal: passes a function's bitmap on if its ids are of one of the given spaces. */
+/** Passes a function's bitmap on if its ids are of one of the given spaces. */
 public final class RequireSpace extends InterpretedExpression {
   private final String function;
   private final Set<Long> spaces;

@@ -15,7 +15,7 @@ import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.types.StructType;
 
-/** Internal: one complete version of a dictionary, which later changes do not disturb. */
+/** One complete version of a dictionary, which later changes do not disturb. */
 public final class Snapshot {
   public static final StructType SCHEMA =
       new StructType()
@@ -23,8 +23,8 @@ public final class Snapshot {
           .add("dict_id", LongType)
           .add("dict_space", LongType);
 
+  public final long space;
   private final Name name;
-  private final long space;
   private final Path folder;
   private final List<DataFile> files;
 
@@ -33,10 +33,6 @@ public final class Snapshot {
     this.space = space;
     this.folder = folder;
     this.files = files;
-  }
-
-  public long space() {
-    return space;
   }
 
   public long size() {

@@ -89,7 +89,7 @@ final class KeyNumbering {
     }
     long added = firstIds[counts.size()] - known.size();
     if (added > 0) {
-      long space = known.space();
+      long space = known.space;
       JavaRDD<InternalRow> numbered =
           sorted.mapPartitionsWithIndex(
               (task, rows) -> new NewKeys(rows).numbered(firstIds[task], firstIds[task + 1], space),

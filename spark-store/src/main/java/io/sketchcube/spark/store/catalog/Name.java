@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Name implements Serializable {
   /** The longest name in a Hive metastore. */
-  public static final int MAX_LENGTH = 128;
+  private static final int MAX_LENGTH = 128;
 
   static final String CATALOG = "spark_catalog";
 
@@ -75,15 +75,12 @@ public final class Name implements Serializable {
         : spark.sessionState().conf().defaultDatabase();
   }
 
-  /** Returns a table's or a column's name in lower case, if a metastore can hold it. */
-  public static String check(String name) {
+  private static String check(String name) {
     String lower = name.toLowerCase(Locale.ROOT);
     if (!VALID.matcher(lower).matches()) {
-      throw new SketchException(
-          SketchException.quote(name)
-              + " cannot be a name in the metastore. Use at most "
-              + MAX_LENGTH
-              + " letters, digits and underscores");
+      throw SketchException.of(
+          "%s cannot be a name in the metastore. Use at most %s letters, digits and underscores",
+          SketchException.quote(name), MAX_LENGTH);
     }
     return lower;
   }

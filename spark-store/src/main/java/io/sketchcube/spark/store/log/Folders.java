@@ -128,17 +128,17 @@ public final class Folders {
     }
   }
 
-  /** Moves a file, unless another process has just done so. Tells whether it is there now. */
-  public boolean move(Path from, Path to) {
-    FileSystem fileSystem = fileSystem(to);
-    return Io.unchecked(
-        () -> {
-          try {
-            return fileSystem.exists(to) || fileSystem.rename(from, to) || fileSystem.exists(to);
-          } catch (FileNotFoundException e) {
-            return fileSystem.exists(to);
-          }
-        });
+  /** Moves a file, unless another process has just done so. The caller checks that it arrived. */
+  public void move(Path from, Path to) {
+    try {
+      if (!fileSystem(to).exists(to)) {
+        fileSystem(to).rename(from, to);
+      }
+    } catch (FileNotFoundException movedByAnother) {
+      // Or lost, which the caller's listing shows.
+    } catch (IOException e) {
+      throw new UncheckedIOException(e.getMessage(), e);
+    }
   }
 
   public void delete(Path path) {
