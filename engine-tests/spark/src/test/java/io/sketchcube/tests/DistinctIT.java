@@ -178,6 +178,22 @@ class DistinctIT {
     }
   }
 
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "s.x IS NOT NULL AND 10 / coalesce(s.y, 0) > 3",
+        "10 / coalesce(s.y, 0) > 3 AND s.x = 1"
+      })
+  void aFieldThatMustBePresentGuardsItsWholeStruct(String condition) {
+    rows(
+        "CREATE TABLE IF NOT EXISTS counted_structs USING parquet AS SELECT id, IF(id = 0, NULL,"
+            + " named_struct('x', 1, 'y', 2)) s FROM range(3)");
+    String query =
+        "SELECT count(DISTINCT id), rb_count(rb_build(id)) FROM counted_structs WHERE " + condition;
+    assertThat(TestEngine.with(() -> row(query), "spark.sql.ansi.enabled", "true"))
+        .isEqualTo("2 2");
+  }
+
   /** Each task has too few ids for a bitmap, and each partition beyond the shuffle enough. */
   @ParameterizedTest
   @ValueSource(strings = {"1g", "1m"})

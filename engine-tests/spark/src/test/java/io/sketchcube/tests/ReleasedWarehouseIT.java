@@ -57,7 +57,7 @@ class ReleasedWarehouseIT {
 
           rows("COMPACT SKETCH DICTIONARY released.emails; DROP SKETCH CUBE released.uv");
           assertSketchesAndIds();
-          assertThat(rows("SHOW TABLES IN released")).hasSize(4);
+          assertThat(rows("SHOW TABLES IN released LIKE 'uv*'")).isEmpty();
           return null;
         },
         "spark.sql.ansi.enabled",

@@ -78,12 +78,9 @@ final class CubeCreation {
   private void checkShared(StoredDictionary shared) {
     shared.requireRead();
     if (!shared.owner.isEmpty()) {
+      String remedy = "and is dropped with it. Share one from CREATE SKETCH DICTIONARY";
       throw cube.cannot(
-          VERB,
-          "the dictionary "
-              + shared.name
-              + " is another cube's own, and is dropped with it. Share one from CREATE SKETCH"
-              + " DICTIONARY");
+          VERB, "the dictionary " + shared.name + " is another cube's own, " + remedy);
     }
   }
 }

@@ -57,12 +57,14 @@ final class BatchSelection implements Serializable {
       Expression bound =
           Trees.replace(part, Attribute.class, column -> GroupTable.bind(column, input));
       Expression present = bound instanceof IsNotNull ? bound.children().head() : null;
-      if (present instanceof BoundReference) {
-        required.add(((BoundReference) present).ordinal());
-      } else if (present != null && filter.isNullIntolerant(part.children().head())) {
-        last.add(bound);
-      } else {
+      if (present == null || !filter.isNullIntolerant(part.children().head())) {
         conditions.add(bound);
+        continue;
+      }
+      Trees.collect(present, BoundReference.class)
+          .forEach(column -> required.add(column.ordinal()));
+      if (!(present instanceof BoundReference)) {
+        last.add(bound);
       }
     }
     conditions.addAll(last);

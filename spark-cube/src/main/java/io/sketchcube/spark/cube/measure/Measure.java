@@ -13,10 +13,8 @@ import io.sketchcube.spark.interop.Trees;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
-import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.analysis.TypeCheckResult;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
@@ -64,8 +62,8 @@ public abstract class Measure {
     this.call = call;
   }
 
-  private static Stream<Kind> kinds() {
-    return Stream.of(
+  private static List<Kind> kinds() {
+    return Arrays.asList(
         CountMeasure.KIND,
         SumMeasure.KIND,
         ExtremeMeasure.KIND,
@@ -77,12 +75,13 @@ public abstract class Measure {
 
   /** The measure that would store a call. */
   public static Outcome<Measure> of(String name, AggregateCall call) {
-    Optional<Kind> kind = kinds().filter(each -> each.takes.test(call)).findFirst();
-    return kind.isPresent()
-        ? Outcome.of(kind.get().create.apply(name, call))
-        : Reason.MISSING_MEASURE.because(
-            "%s does not roll up; %s do",
-            call.written, kinds().map(each -> each.label).collect(joining(", ")));
+    for (Kind kind : kinds()) {
+      if (kind.takes.test(call)) {
+        return Outcome.of(kind.create.apply(name, call));
+      }
+    }
+    String known = kinds().stream().map(kind -> kind.label).collect(joining(", "));
+    return Reason.MISSING_MEASURE.because("%s does not roll up. These do: %s", call.written, known);
   }
 
   /** Objects if the call's arguments cannot be stored. */

@@ -24,6 +24,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.spark.SparkThrowable;
 import org.apache.spark.sql.Row;
@@ -75,11 +76,8 @@ public final class CubeRewrite {
     Map<String, Outcome<Reading>> readings = new LinkedHashMap<>();
     verdicts.add(readings);
     Reading best = null;
-    for (String cube :
-        shapes.tablesOf(aggregate).stream()
-            .flatMap(SourceMark::cubesOf)
-            .distinct()
-            .collect(toList())) {
+    Stream<String> cubes = shapes.tablesOf(aggregate).stream().flatMap(SourceMark::cubesOf);
+    for (String cube : cubes.distinct().collect(toList())) {
       Outcome<Reading> reading =
           guarded(cube, () -> shapes.read(aggregate, null).then(shape -> consider(cube, shape)));
       readings.put(cube, reading);
@@ -102,11 +100,9 @@ public final class CubeRewrite {
 
   private Outcome<Reading> consider(String name, QueryShape shape) {
     StoredCube stored = StoredCube.open(spark, Name.parse(spark, name));
-    return CubeState.of(stored, versions.latest(stored.log), shape.relation)
-        .then(
-            cube ->
-                Match.all(shape, cube.definition, cube.source.segmentColumns())
-                    .then(matches -> Reading.of(cube, matches)));
+    Outcome<CubeState> cube = CubeState.of(stored, versions.latest(stored.log), shape.relation);
+    return cube.then(state -> Match.all(shape, state.definition, state.source.segmentColumns()))
+        .then(matches -> Reading.of(cube.get(), matches));
   }
 
   /** Whatever goes wrong with a cube, the source can still answer. */

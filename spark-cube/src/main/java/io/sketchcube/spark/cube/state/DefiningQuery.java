@@ -53,10 +53,10 @@ final class DefiningQuery {
       }
     }
     if (sets > MAX_CUBOIDS) {
+      String remedy = "Name those that queries need with GROUPING SETS";
       objections.add(
           Reason.DEFINITION,
-          "it has %.0f cuboids, and the limit is %s. Name those that queries need with GROUPING"
-              + " SETS",
+          "it has %.0f cuboids, and the limit is %s. " + remedy,
           sets,
           MAX_CUBOIDS);
     }

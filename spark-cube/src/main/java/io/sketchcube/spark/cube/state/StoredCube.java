@@ -81,10 +81,8 @@ public final class StoredCube {
         .roots(name).entrySet().stream()
             .map(root -> new StoredCube(spark, name, root.getKey(), root.getValue()))
             .filter(cube -> cube.log.folders.list(cube.log.root).containsKey(CuboidTables.FOLDER))
-            .filter(
-                cube ->
-                    !cube.tables().hasFinest()
-                        && !cube.mark().filter(SourceMark::isSetOtherwise).isPresent());
+            .filter(cube -> !cube.tables().hasFinest())
+            .filter(cube -> !cube.mark().filter(SourceMark::isSetOtherwise).isPresent());
   }
 
   private CuboidTables tables() {

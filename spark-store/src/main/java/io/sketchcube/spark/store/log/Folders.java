@@ -61,11 +61,12 @@ public final class Folders {
     Map<Path, Map<String, FileStatus>> listings = new HashMap<>();
     for (FileStatus file : files) {
       Path path = file.getPath();
-      FileStatus found =
-          fileSystem(path) instanceof LocalFileSystem
-              ? localStatus(path)
-              : listings.computeIfAbsent(path.getParent(), this::listAll).get(path.getName());
-      if (!matches(found, file)) {
+      boolean seen =
+          fileSystem(path) instanceof LocalFileSystem && matches(localStatus(path), file);
+      if (!seen
+          && !matches(
+              listings.computeIfAbsent(path.getParent(), this::listAll).get(path.getName()),
+              file)) {
         return false;
       }
     }
