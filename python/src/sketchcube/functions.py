@@ -26,12 +26,12 @@ def _keys(keys: Keys) -> Column:
 
 
 def hll_build(x: ColumnOrName, p: int = 14, hash: str = "redis") -> Column:
-    """Builds an HLL of the values that are not NULL."""
+    """Builds an HLL of the values that are not NULL. An aggregate."""
     return call_function("hll_build", x, lit(p), lit(hash))
 
 
 def hll_union(sk: ColumnOrName) -> Column:
-    """Unions the HLLs of all rows, at the lowest precision among them."""
+    """Unions the HLLs of all rows, at the lowest precision among them. An aggregate."""
     return call_function("hll_union", sk)
 
 
@@ -70,12 +70,12 @@ def hll_overlap(a: ColumnOrName, b: ColumnOrName, confidence: float = 0.95) -> C
 
 
 def rb_build(id: Integer, space: Optional[Integer] = None) -> Column:
-    """Builds an exact bitmap of the ids that are not NULL."""
+    """Builds an exact bitmap of the ids that are not NULL. An aggregate."""
     return call_function("rb_build", _integer(id), *([] if space is None else [_integer(space)]))
 
 
 def rb_union(bm: ColumnOrName) -> Column:
-    """Returns the ids that are in the bitmap of any row."""
+    """Returns the ids that are in the bitmap of any row. An aggregate."""
     return call_function("rb_union", bm)
 
 
@@ -170,27 +170,29 @@ def rb_to_hll(bm: ColumnOrName, p: int = 14) -> Column:
 
 
 def rb_intersect(bm: ColumnOrName) -> Column:
-    """Returns the ids that are in the bitmap of every row."""
+    """Returns the ids that are in the bitmap of every row. An aggregate."""
     return call_function("rb_intersect", bm)
 
 
 def rb_at_least(bm: ColumnOrName, k: int) -> Column:
-    """Returns the ids that are in the bitmaps of at least k rows."""
+    """Returns the ids that are in the bitmaps of at least k rows. An aggregate."""
     return call_function("rb_at_least", bm, lit(k))
 
 
 def rb_intersect_keys(bm: ColumnOrName, key: ColumnOrName, keys: Keys) -> Column:
-    """Unions the rows of each key in keys, and returns the ids that are in all those unions."""
+    """Unions the rows of each key in keys, and returns the ids that are in all those unions. An
+    aggregate.
+    """
     return call_function("rb_intersect_keys", bm, key, _keys(keys))
 
 
 def rb_retention(bm: ColumnOrName, key: ColumnOrName, keys: Keys) -> Column:
-    """For each key in keys, counts the ids that it shares with the first key."""
+    """For each key in keys, counts the ids that it shares with the first key. An aggregate."""
     return call_function("rb_retention", bm, key, _keys(keys))
 
 
 def rb_funnel(bm: ColumnOrName, key: ColumnOrName, keys: Keys) -> Column:
-    """For each key in keys, counts the ids that it shares with all keys before it."""
+    """For each key in keys, counts the ids that it shares with all keys before it. An aggregate."""
     return call_function("rb_funnel", bm, key, _keys(keys))
 
 

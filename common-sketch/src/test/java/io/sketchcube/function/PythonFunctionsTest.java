@@ -103,6 +103,7 @@ class PythonFunctionsTest {
   /** The first sentence, wrapped as ruff leaves it. */
   private static String docstring(SqlFunction function) {
     String sentence = function.description().split("(?<=\\.) ", 2)[0];
+    sentence += function.shape() == SqlFunction.Shape.AGGREGATE ? " An aggregate." : "";
     return sentence.length() <= 90 ? sentence : sentence.replaceAll("(.{1,90})( |$)", "$1\n    ");
   }
 }

@@ -1,6 +1,5 @@
 package io.sketchcube.spark.statement;
 
-
 import io.sketchcube.SketchException;
 import io.sketchcube.spark.interop.JavaCommand;
 import io.sketchcube.spark.interop.Scala;

@@ -20,9 +20,7 @@ final class DenseWords {
   /** A group gets its bitmap when that has at most this many words for each entry that passed. */
   private static final int WORDS_AN_ENTRY = 12;
 
-  /**
-   * That counts on more entries to come. Bitmaps larger than this in all need one for each word.
-   */
+  /** Bitmaps of more words than this in all are made only once as many entries have passed. */
   private static final long HOPEFUL_WORDS = 8 << 20;
 
   private static final int MAX_WAITING = 1 << 16;
@@ -46,7 +44,7 @@ final class DenseWords {
   private int outGroup;
   private int outWord;
 
-  /** Only one in so many of a range's pages will come here. */
+  /** Beyond the shuffle, a task gets only one in {@code thinning} of a range's pages. */
   DenseWords(int thinning) {
     this.thinning = thinning;
   }

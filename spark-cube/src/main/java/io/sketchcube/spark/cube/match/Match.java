@@ -11,6 +11,7 @@ import io.sketchcube.spark.cube.shape.Reason;
 import io.sketchcube.spark.cube.shape.Stability;
 import io.sketchcube.spark.interop.Scala;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Stream;
@@ -57,9 +58,11 @@ public final class Match {
     List<Match> matches = new ArrayList<>();
     for (int number = 0; number < definition.cuboids.size(); number++) {
       Match match = new Match(shape, new Cuboid(definition, number), segmentColumns);
-      Outcome<Boolean> added = match.read(conditions, measures).map(matches::add);
-      if (matches.isEmpty()) {
-        return added.map(never -> matches);
+      Outcome<Match> served = match.read(conditions, measures);
+      if (!served.isDeclined()) {
+        matches.add(match);
+      } else if (number == 0) {
+        return served.map(Collections::singletonList);
       }
     }
     return Outcome.of(matches);

@@ -1,6 +1,5 @@
 package io.sketchcube.spark.store.log;
 
-
 import java.util.Arrays;
 import org.apache.commons.codec.binary.Hex;
 import org.apache.commons.codec.digest.DigestUtils;
