@@ -31,15 +31,15 @@ class CubeEdgesIT {
     String query = "SELECT count(*) FROM shaky";
     Supplier<String> reason = () -> session.sql("EXPLAIN SKETCH CUBE " + query).head().getString(4);
     try {
-      FaultyFileSystem.failure = new IOException("the disk is gone");
+      FaultyFileSystem.FAILURE.set(new IOException("the disk is gone"));
       assertThat(reason.get()).isEqualTo("the disk is gone");
-      FaultyFileSystem.failure = new IllegalStateException("unforeseen");
+      FaultyFileSystem.FAILURE.set(new IllegalStateException("unforeseen"));
       assertThatThrownBy(() -> session.sql(query).head()).hasStackTraceContaining("unforeseen");
       session.conf().set("spark.sketchcube.rewrite.failOnBug", false);
       assertThat(reason.get()).startsWith("a bug in Sketchcube");
       assertThat(session.sql(query).head().getLong(0)).isEqualTo(9);
     } finally {
-      FaultyFileSystem.failure = null;
+      FaultyFileSystem.FAILURE.set(null);
       TestEngine.session();
     }
   }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.LocalFileSystem;
 import org.apache.hadoop.fs.Path;
@@ -20,7 +21,7 @@ public final class FaultyFileSystem extends LocalFileSystem {
   static final AtomicBoolean FAIL_A_TASK = new AtomicBoolean();
 
   /** What listing a log throws, if anything. */
-  static volatile Exception failure;
+  static final AtomicReference<Exception> FAILURE = new AtomicReference<>();
 
   static SparkSession session() {
     SparkSession session = TestEngine.session().newSession();
@@ -57,8 +58,8 @@ public final class FaultyFileSystem extends LocalFileSystem {
 
   @Override
   public FileStatus[] listStatus(Path path) throws IOException {
-    if (failure != null && path.getName().equals("log")) {
-      Platform.throwException(failure);
+    if (FAILURE.get() != null && path.getName().equals("log")) {
+      Platform.throwException(FAILURE.get());
     }
     step(path);
     return super.listStatus(path);
