@@ -25,10 +25,11 @@ class CubeEdgesIT {
   @Test
   void aFailureOfStorageIsADeclineAndAnyOtherIsABug() {
     rows(
-        "CREATE TABLE shaky USING parquet AS SELECT id FROM range(9); CREATE SKETCH CUBE shaky_cube"
-            + " AS SELECT count(*) n FROM shaky; REFRESH SKETCH CUBE shaky_cube");
+        "CREATE TABLE shaky USING parquet AS SELECT 'k' || id AS k FROM range(9); CREATE SKETCH"
+            + " CUBE shaky_cube AS SELECT count(DISTINCT k) n FROM shaky; REFRESH SKETCH CUBE"
+            + " shaky_cube");
     SparkSession session = FaultyFileSystem.session();
-    String query = "SELECT count(*) FROM shaky";
+    String query = "SELECT count(DISTINCT k) FROM shaky";
     Supplier<String> reason = () -> session.sql("EXPLAIN SKETCH CUBE " + query).head().getString(4);
     try {
       FaultyFileSystem.FAILURE.set(new IOException("the disk is gone"));

@@ -20,7 +20,7 @@ public final class FaultyFileSystem extends LocalFileSystem {
   private static final ThreadLocal<AtomicInteger> STEPS_LEFT = new ThreadLocal<>();
   static final AtomicBoolean FAIL_A_TASK = new AtomicBoolean();
 
-  /** What listing a log throws, if anything. */
+  /** What listing a cube's own dictionary throws, if anything. */
   static final AtomicReference<Exception> FAILURE = new AtomicReference<>();
 
   static SparkSession session() {
@@ -58,7 +58,7 @@ public final class FaultyFileSystem extends LocalFileSystem {
 
   @Override
   public FileStatus[] listStatus(Path path) throws IOException {
-    if (FAILURE.get() != null && path.getName().equals("log")) {
+    if (FAILURE.get() != null && path.toString().contains("__dict.sketch-")) {
       Platform.throwException(FAILURE.get());
     }
     step(path);

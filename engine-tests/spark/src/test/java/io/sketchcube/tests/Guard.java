@@ -14,7 +14,6 @@ import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.GreaterThan;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
-import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
 import org.apache.spark.sql.catalyst.plans.logical.Command;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.rules.Rule;
@@ -77,10 +76,9 @@ final class Guard {
     return table == null ? "a bare path" : table.identifier().table();
   }
 
-  /** Denies in the analyzer the aggregation of a column that matches {@code guard.column}. */
+  /** Denies in the analyzer a query of a column that matches {@code guard.column}. */
   private static LogicalPlan checkColumns(LogicalPlan plan) {
-    if (plan instanceof Aggregate
-        && plan.references().exists(column -> matches("guard.column", column.name()))) {
+    if (plan.references().exists(column -> matches("guard.column", column.name()))) {
       throw new SecurityException("denied: a column");
     }
     return plan;
