@@ -38,8 +38,8 @@
     <hive.version>4.1.0</hive.version>
     <roaring.version>1.6.30</roaring.version>
     <junit.version>5.14.5</junit.version>
-    <!-- Tests with these tags need more than a JDK; .ci/run clears the list. -->
-    <excludedGroups>external</excludedGroups>
+    <!-- Tests with these tags need more than a JDK, or take minutes. .ci/run runs them. -->
+    <excludedGroups>external,slow</excludedGroups>
     <function.generator>${project.basedir}/src/build/java/GenerateFunctions.java</function.generator>
     <test.jvm.options>@${root}/launcher/jvm.options</test.jvm.options>
   </properties>
