@@ -31,6 +31,9 @@ public final class BitmapBuilder {
   /** The same for a list of stored bitmaps, which are mostly few and soon counted. */
   private static final int MIN_MERGED_SORTED = 64;
 
+  /** The same for a {@linkplain #roomy roomy} builder. */
+  private static final int MIN_ROOMY_SORTED = 1 << 14;
+
   /** From this many ids on, a chunk that comes as runs stays so. */
   private static final int RUNS_FROM = 16;
 
@@ -45,10 +48,22 @@ public final class BitmapBuilder {
   /** Whether ids have come in stored bitmaps, and so chunk by chunk. */
   private boolean merged;
 
+  private boolean roomy;
+
+  /** Whether it has been counted. If that goes on, as in a running window, keeping order pays. */
+  private boolean counted;
+
   private @Nullable PackedChunks packed;
 
   /** Creates an empty builder. */
   public BitmapBuilder() {}
+
+  /** Creates a builder that is quicker, but may take 256 KB for a few ids that come many times. */
+  public static BitmapBuilder roomy() {
+    BitmapBuilder builder = new BitmapBuilder();
+    builder.roomy = true;
+    return builder;
+  }
 
   /** Adds a raw id, which is one of id space 0. */
   public void add(long id) {
@@ -92,9 +107,9 @@ public final class BitmapBuilder {
       return;
     }
     if (ids.length == 0) {
-      ids = new long[(int) count];
-      BitmapFormat.readList(bytes, offset, 0, ids.length, ids, 0);
-      size = ids.length;
+      ids = new long[(int) (roomy && count < DENSE_FROM ? 4 * count + 8 : count)];
+      BitmapFormat.readList(bytes, offset, 0, (int) count, ids, 0);
+      size = (int) count;
       sorted = size;
       return;
     }
@@ -108,11 +123,17 @@ public final class BitmapBuilder {
 
   /** The number of distinct ids. */
   public long count() {
-    if (packed == null || !packed.isCountable()) {
+    if (packed != null && !packed.isCountable()) {
       return view(false).count();
     }
-    compact(false);
-    return size + packed.count();
+    if (counted || sorted > size / 2 || size > MIN_ROOMY_SORTED || (packed != null && packed.arrayCount() > 0)) {
+      compact(false);
+    } else {
+      size = Repeats.drop(ids, packed == null ? size : packed.absorb(ids, 0, size));
+      sorted = 0;
+    }
+    counted = true;
+    return size + (packed == null ? 0 : packed.count());
   }
 
   /** The stored form, which depends only on the ids and their space. */
@@ -176,7 +197,7 @@ public final class BitmapBuilder {
 
   private void makeRoom() {
     // If the last sort freed less than a quarter of the list, it doubles twice before the next.
-    if (size >= (merged ? MIN_MERGED_SORTED : MIN_SORTED)
+    if (size >= sortedFrom()
         && (sorted <= ids.length / 8 * 3 || 8L * size >= Bitmap.MAX_BYTES / 2)) {
       compact(true);
       if (size <= ids.length / 2) {
@@ -184,7 +205,13 @@ public final class BitmapBuilder {
         return;
       }
     }
-    ids = Arrays.copyOf(ids, Math.max(4, 2 * ids.length));
+    ids = Arrays.copyOf(ids, Math.max(4, (roomy && size < MIN_ROOMY_SORTED / 4 ? 4 : 2) * ids.length));
+  }
+
+  /** Reaching an array pays only with several ids for it. */
+  private int sortedFrom() {
+    int least = roomy ? MIN_ROOMY_SORTED : merged ? MIN_MERGED_SORTED : MIN_SORTED;
+    return packed == null ? least : Math.max(least, ARRAY_FROM * packed.arrayCount());
   }
 
   /**
@@ -200,7 +227,7 @@ public final class BitmapBuilder {
       dropRepeats();
     }
     // Among very many chunks, finding one's array takes longer than sorting a few ids.
-    int arrayFrom = Math.max(ARRAY_FROM, Math.min(DENSE_FROM, size >> 10));
+    int arrayFrom = Math.max(4 * ARRAY_FROM, Math.min(DENSE_FROM, size >> 10));
     int least = !merged ? DENSE_FROM : growing ? arrayFrom : Integer.MAX_VALUE;
     if (packed != null || hasChunkOf(least)) {
       packChunks(least);
@@ -296,8 +323,13 @@ public final class BitmapBuilder {
   private final class ChunkSink implements StoredChunks {
     @Override
     public void array(long key, byte[] bytes, int at, int count) {
-      if ((count >= ARRAY_FROM || packed != null)
-          && packed().take(key, bytes, at, count, count >= ARRAY_FROM)) {
+      long[] words = packed == null ? null : packed.dense.find(key);
+      if (words != null) {
+        Chunks.setAll(words, bytes, at, count);
+        return;
+      }
+      if (count >= ARRAY_FROM) {
+        packed().add(key, bytes, at, count);
         return;
       }
       for (int i = 0; i < count; i++) {

@@ -54,23 +54,21 @@ final class PackedChunks {
     return null;
   }
 
-  /**
-   * Takes a stored array if it has its chunk or is to {@code create} it, and tells whether it did.
-   */
-  boolean take(long key, byte[] bytes, int at, int count, boolean create) {
-    ArrayChunks.Chunk chunk = dense.find(key) == null ? array(key, count, create) : null;
+  /** Adds a stored array. */
+  void add(long key, byte[] bytes, int at, int count) {
+    ArrayChunks.Chunk chunk = dense.find(key) == null ? array(key, count, true) : null;
     if (chunk != null) {
       chunk.add(bytes, at, count);
-      return true;
+    } else {
+      Chunks.setAll(bits(key), bytes, at, count);
     }
-    long[] words = dense.find(key);
-    if (words != null) {
-      Chunks.setAll(words, bytes, at, count);
-    }
-    return words != null;
   }
 
-  /** The same for ids of one chunk. */
+  int arrayCount() {
+    return arrays.all().size();
+  }
+
+  /** Takes ids of one chunk if it has that or is to {@code create} it, and tells whether it did. */
   boolean take(long[] ids, int from, int until, boolean create) {
     long key = ids[from] >> 16;
     ArrayChunks.Chunk chunk = dense.find(key) == null ? array(key, until - from, create) : null;
@@ -93,10 +91,10 @@ final class PackedChunks {
     Bitmap.checkSize(heapBytes());
   }
 
-  /** Takes the ids of its chunks out of part of a list, and returns the part's new end. */
+  /** Takes the ids of its dense chunks out of part of a list, and returns the part's new end. */
   int absorb(long[] ids, int from, int until) {
-    if (!arrays.isEmpty()) {
-      return absorbByChunk(ids, from, until);
+    if (dense.size() == 0) {
+      return until;
     }
     int kept = from;
     for (int i = from; i < until; i++) {
@@ -105,23 +103,6 @@ final class PackedChunks {
         ids[kept++] = ids[i];
       } else {
         Chunks.set(words, ids[i]);
-      }
-    }
-    return kept;
-  }
-
-  /** Stored lists ascend, so each chunk is looked up once for all its ids. */
-  private int absorbByChunk(long[] ids, int from, int until) {
-    int kept = from;
-    for (int start = from, end; start < until; start = end) {
-      long key = ids[start] >> 16;
-      end = start + 1;
-      while (end < until && ids[end] >> 16 == key) {
-        end++;
-      }
-      if (!take(ids, start, end, false)) {
-        System.arraycopy(ids, start, ids, kept, end - start);
-        kept += end - start;
       }
     }
     return kept;

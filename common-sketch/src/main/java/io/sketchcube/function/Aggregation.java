@@ -11,12 +11,22 @@ import io.sketchcube.hll.Hll;
 public interface Aggregation<S> {
   S create();
 
+  /** A state that is one of only a few, and so may spend memory to gain time. */
+  default S createRoomy() {
+    return create();
+  }
+
   /** Adds a row, and returns by how much {@link #heapBytes} grew, which saves two calls a row. */
   long update(S state, Arguments row);
 
-  /** Whether {@link #update} is {@link #merge} of the first argument. */
-  default boolean mergesRows() {
+  /** Whether a row comes down to its first argument's bytes, which {@link #add} then takes. */
+  default boolean takesSketches() {
     return false;
+  }
+
+  /** Does what {@link #update} does with a row of this stored sketch. */
+  default void add(S state, byte[] bytes, int offset, int length) {
+    merge(state, bytes, offset, length);
   }
 
   /** Adds a partial result that {@link #save} made. */

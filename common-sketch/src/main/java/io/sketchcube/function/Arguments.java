@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.sketchcube.format.Slice;
 import io.sketchcube.hash.ValueHasher;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The arguments of one call, or the elements of an array, read straight from an engine's own
@@ -17,6 +18,11 @@ public interface Arguments {
   /** Whether an argument is the same in every call, so that work on it can be kept. */
   default boolean isConstant(int index) {
     return false;
+  }
+
+  /** If not null, a key that equals that of another call only if both bring the same value. */
+  default @Nullable Object tag(int index) {
+    return null;
   }
 
   /** Whether an argument is a string. */

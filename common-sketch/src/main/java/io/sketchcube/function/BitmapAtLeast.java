@@ -30,6 +30,16 @@ final class BitmapAtLeast implements Aggregation<IdCounter> {
   }
 
   @Override
+  public boolean takesSketches() {
+    return true;
+  }
+
+  @Override
+  public void add(IdCounter state, byte[] bytes, int offset, int length) {
+    state.add(bytes, offset, length, 0);
+  }
+
+  @Override
   public void merge(IdCounter state, byte[] bytes, int offset, int length) {
     List<Slice> planes = Parts.split(bytes, offset, length);
     for (int plane = 0; plane < planes.size(); plane++) {

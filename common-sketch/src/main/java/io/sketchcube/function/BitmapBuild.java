@@ -11,7 +11,7 @@ final class BitmapBuild extends BitmapUnion implements NumberInput<BitmapBuilder
   private boolean hasSpace;
 
   @Override
-  public boolean mergesRows() {
+  public boolean takesSketches() {
     return false;
   }
 

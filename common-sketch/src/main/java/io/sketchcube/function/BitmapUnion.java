@@ -10,6 +10,11 @@ class BitmapUnion implements Aggregation<BitmapBuilder> {
   }
 
   @Override
+  public final BitmapBuilder createRoomy() {
+    return BitmapBuilder.roomy();
+  }
+
+  @Override
   public long update(BitmapBuilder state, Arguments row) {
     long before = state.heapBytes();
     Sketches.mergeInto(state, row, 0);
@@ -17,7 +22,7 @@ class BitmapUnion implements Aggregation<BitmapBuilder> {
   }
 
   @Override
-  public boolean mergesRows() {
+  public boolean takesSketches() {
     return true;
   }
 

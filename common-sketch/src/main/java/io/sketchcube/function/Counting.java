@@ -1,6 +1,6 @@
 package io.sketchcube.function;
 
-/** An aggregation whose result is the count of another's. */
+/** An aggregation whose result is the count of another's. It runs in windows, a state at a time. */
 final class Counting<S> implements Aggregation<S> {
   private final Aggregation<S> counted;
 
@@ -10,7 +10,7 @@ final class Counting<S> implements Aggregation<S> {
 
   @Override
   public S create() {
-    return counted.create();
+    return counted.createRoomy();
   }
 
   @Override

@@ -5,71 +5,124 @@ import io.sketchcube.format.LittleEndian;
 import io.sketchcube.format.Slice;
 import java.lang.ref.SoftReference;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.Map;
+import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps a bitmap argument decoded while the rows bring the same one, or go back and forth between a
- * few, as after a join. A kept bitmap is used only if all its bytes are those of the row's.
+ * few, as after a join. A kept bitmap is used only if it has the row's {@linkplain Arguments#tag
+ * tag}, or all the row's bytes.
  */
-final class DecodedBitmap {
+public final class DecodedBitmap {
   /** A smaller bitmap is decoded about as quickly as it is found. */
-  private static final int MIN_KEPT_BYTES = 512;
+  public static final int MIN_KEPT_BYTES = 256;
 
-  private static final long MAX_HEAP_BYTES = 32 << 20;
-  private static final int MAX_SEEN = 4096;
+  private static final long MAX_HEAP_BYTES =
+      Math.max(32 << 20, Runtime.getRuntime().maxMemory() / 32);
+
+  /** What an entry counts for beside its bitmap. It bounds their number. */
+  private static final int ENTRY_BYTES = 1024;
+
   private static final int SAMPLES = 32;
 
-  /** Stands for a bitmap that has come once. Most never come again, and are not worth keeping. */
-  private static final SoftReference<Decoded> SEEN = new SoftReference<>(null);
-
-  /** Soft, since a query may have many calls and no engine knows of this memory. */
-  private final Map<Long, SoftReference<Decoded>> bySample = new HashMap<>();
+  /** By tag, or else by a hash of some of the bytes. */
+  private final Map<Object, Entry> entries = new HashMap<>();
 
   private long heapBytes;
+  private @Nullable Bitmap constant;
+
+  /** Holds the latest bitmap that came again, whatever its size. */
   private @Nullable Decoded last;
 
   private static final class Decoded {
-    final byte[] bytes;
+    final Object key;
+
+    /** Null if the key is a tag. */
+    final byte @Nullable [] bytes;
+
     final Bitmap bitmap;
 
-    Decoded(byte[] bytes) {
+    Decoded(Object key, byte @Nullable [] bytes, Bitmap bitmap) {
+      this.key = key;
       this.bytes = bytes;
-      this.bitmap = Bitmap.fromBytes(bytes);
+      this.bitmap = bitmap;
     }
   }
+
+  /**
+   * Soft, since a query may have many calls and no engine knows of this memory. That of a bitmap
+   * which has come once is empty: most never come again.
+   */
+  private static final class Entry extends SoftReference<@Nullable Decoded> {
+    final long heapBytes;
+
+    Entry(@Nullable Decoded decoded, long heapBytes) {
+      super(decoded);
+      this.heapBytes = ENTRY_BYTES + heapBytes;
+    }
+  }
+
+  DecodedBitmap() {}
 
   Bitmap of(Arguments arguments, int index) {
     if (arguments.isNull(index)) {
       return Bitmap.EMPTY;
     }
-    if (last == null || !arguments.isConstant(index)) {
-      Slice bytes = arguments.bytes(index);
-      if (last == null || !bytes.hasContent(last.bytes)) {
-        last = bytes.length() < MIN_KEPT_BYTES ? new Decoded(bytes.copy()) : find(bytes);
+    if (arguments.isConstant(index)) {
+      constant = constant == null ? Sketches.bitmap(arguments, index) : constant;
+      return constant;
+    }
+    Object tag = arguments.tag(index);
+    Decoded kept = tag == null ? null : find(tag);
+    if (kept != null) {
+      return kept.bitmap;
+    }
+    Slice bytes = arguments.bytes(index);
+    if (bytes.length() < MIN_KEPT_BYTES) {
+      return Sketches.bitmap(bytes);
+    }
+    Object key = tag == null ? sample(bytes) : tag;
+    kept = find(key);
+    if (kept != null && kept.bytes != null && bytes.hasContent(kept.bytes)) {
+      return kept.bitmap;
+    }
+    Bitmap bitmap = Sketches.bitmap(bytes);
+    if (entries.containsKey(key)) {
+      last = new Decoded(key, tag == null ? bytes.copy() : null, bitmap);
+      enter(key, new Entry(last, bitmap.heapBytes() + (tag == null ? bytes.length() : 0)));
+    } else {
+      enter(key, new Entry(null, 0));
+    }
+    return bitmap;
+  }
+
+  private @Nullable Decoded find(Object key) {
+    if (last != null && last.key.equals(key)) {
+      return last;
+    }
+    Entry entry = entries.get(key);
+    return entry == null ? null : entry.get();
+  }
+
+  /** When full, it drops a quarter by chance. Rows that go round would miss every time by age. */
+  private void enter(Object key, Entry entry) {
+    Entry old = entries.put(key, entry);
+    heapBytes += entry.heapBytes - (old == null ? 0 : old.heapBytes);
+    if (heapBytes > MAX_HEAP_BYTES) {
+      for (Iterator<Entry> all = entries.values().iterator(); heapBytes > MAX_HEAP_BYTES / 4 * 3; ) {
+        Entry each = all.next();
+        if (ThreadLocalRandom.current().nextInt(4) == 0) {
+          heapBytes -= each.heapBytes;
+          all.remove();
+        }
+        all = all.hasNext() ? all : entries.values().iterator();
       }
     }
-    return last.bitmap;
   }
 
-  private Decoded find(Slice bytes) {
-    long sample = sample(bytes);
-    SoftReference<Decoded> known = bySample.get(sample);
-    Decoded kept = known == null ? null : known.get();
-    if (kept != null && bytes.hasContent(kept.bytes)) {
-      return kept;
-    }
-    Decoded decoded = new Decoded(bytes.copy());
-    heapBytes += known == null ? 0 : bytes.length() + decoded.bitmap.heapBytes();
-    bySample.put(sample, known == null ? SEEN : new SoftReference<>(decoded));
-    if (heapBytes > MAX_HEAP_BYTES || bySample.size() > MAX_SEEN) {
-      bySample.clear();
-      heapBytes = 0;
-    }
-    return decoded;
-  }
-
-  private static long sample(Slice bytes) {
+  private static Long sample(Slice bytes) {
     long hash = bytes.length();
     int stride = (bytes.length() - Long.BYTES) / (SAMPLES - 1);
     for (int i = 0; i < SAMPLES; i++) {

@@ -63,7 +63,7 @@ final class HllBuild extends HllUnion implements NumberInput<Hll> {
   }
 
   @Override
-  public boolean mergesRows() {
+  public boolean takesSketches() {
     return false;
   }
 

@@ -18,7 +18,7 @@ class HllUnion implements Aggregation<Hll> {
   }
 
   @Override
-  public boolean mergesRows() {
+  public boolean takesSketches() {
     return true;
   }
 

@@ -14,11 +14,13 @@ import io.sketchcube.bitmap.Bitmap;
 import io.sketchcube.hash.HashScheme;
 import io.sketchcube.hll.Hll;
 import io.sketchcube.hll.HllParts;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.BiFunction;
 import java.util.function.BinaryOperator;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The scalar functions that combine, search and cut bitmaps. */
@@ -37,42 +39,42 @@ final class SetFunctions {
         new SqlFunction("rb_or", BINARY, A, B.repeated())
             .describe("Returns the ids that are in any argument.")
             .example("SELECT rb_to_array(rb_or" + TWO + ")", "[1,2,3,4]")
-            .scalar(arguments -> fold(arguments, Bitmap::or))
+            .scalarThatKeeps(combine(Bitmap::or))
             .counted(
-                "rb_count", count(Bitmap::or, (a, b) -> a.count() + b.count() - a.andCount(b))),
+                "rb_count", fold(Bitmap::or, (a, b) -> a.count() + b.count() - a.andCount(b))),
         new SqlFunction("rb_and", BINARY, A, B.repeated())
             .describe("Returns the ids that are in every argument.")
             .example("SELECT rb_to_array(rb_and" + TWO + ")", "[3]")
-            .scalar(arguments -> fold(arguments, Bitmap::and))
-            .counted("rb_count", count(Bitmap::and, Bitmap::andCount)),
+            .scalarThatKeeps(combine(Bitmap::and))
+            .counted("rb_count", fold(Bitmap::and, Bitmap::andCount)),
         new SqlFunction("rb_xor", BINARY, A, B)
             .describe("Returns the ids that are in exactly one of a and b.")
             .example("SELECT rb_to_array(rb_xor" + TWO + ")", "[1,2,4]")
-            .scalar(arguments -> fold(arguments, Bitmap::xor))
+            .scalarThatKeeps(combine(Bitmap::xor))
             .counted(
                 "rb_count",
-                count(Bitmap::xor, (a, b) -> a.count() + b.count() - 2 * a.andCount(b))),
+                fold(Bitmap::xor, (a, b) -> a.count() + b.count() - 2 * a.andCount(b))),
         new SqlFunction("rb_andnot", BINARY, A, B)
             .describe("Returns the ids that are in a and not in b.")
             .example("SELECT rb_to_array(rb_andnot" + TWO + ")", "[1,2]")
-            .scalar(arguments -> fold(arguments, Bitmap::andNot))
-            .counted("rb_count", count(Bitmap::andNot, (a, b) -> a.count() - a.andCount(b))),
+            .scalarThatKeeps(combine(Bitmap::andNot))
+            .counted("rb_count", fold(Bitmap::andNot, (a, b) -> a.count() - a.andCount(b))),
         new SqlFunction("rb_and_count", BIGINT, A, B)
             .describe("Counts the ids that are in both, without building their bitmap.")
             .example("SELECT rb_and_count" + TWO, "1")
-            .scalarWithState(() -> ofPair(Bitmap::andCount)),
+            .scalarThatKeeps(ofPair(Bitmap::andCount)),
         new SqlFunction("rb_jaccard", SqlType.DOUBLE, A, B)
             .describe(
                 "Divides the number of ids in both by the number in either. NULL if both are"
                     + " empty.")
             .example("SELECT rb_jaccard" + TWO, "0.25")
             .mayReturnNull()
-            .scalarWithState(() -> ofPair(SetFunctions::jaccard)),
+            .scalarThatKeeps(ofPair(SetFunctions::jaccard)),
         new SqlFunction("rb_contains", SqlType.BOOLEAN, BITMAP, data("id", Domain.ID))
             .describe("Tells whether the bitmap holds an id. NULL if the id is NULL.")
             .example("SELECT rb_contains(" + FIVE + ", 20)", "true")
             .mayReturnNull()
-            .scalarWithState(SetFunctions::contains),
+            .scalarThatKeeps(SetFunctions::contains),
         new SqlFunction("rb_min", BIGINT, BITMAP)
             .describe("Returns the smallest id, or NULL if there is none.")
             .example("SELECT rb_min(" + FIVE + ")", "10")
@@ -123,37 +125,37 @@ final class SetFunctions {
             .scalar(SetFunctions::toHll));
   }
 
-  private static byte[] fold(Arguments arguments, BinaryOperator<Bitmap> operation) {
-    return fold(arguments, operation, operation).toBytes();
+  private static Supplier<Scalar> combine(BinaryOperator<Bitmap> operation) {
+    return fold(operation, (a, b) -> operation.apply(a, b).toBytes());
   }
 
-  private static Scalar count(
-      BinaryOperator<Bitmap> operation, BiFunction<Bitmap, Bitmap, Long> ofLast) {
-    return arguments -> fold(arguments, operation, ofLast);
+  private static Supplier<Scalar> ofPair(BiFunction<Bitmap, Bitmap, @Nullable Object> measure) {
+    return fold(Bitmap::and, measure);
   }
 
   /** Combines all arguments but the last, and then that result with the last. */
-  private static <T> T fold(
-      Arguments arguments, BinaryOperator<Bitmap> operation, BiFunction<Bitmap, Bitmap, T> last) {
-    Bitmap result = bitmap(arguments, 0);
-    // An intersection that turns empty forgets its space.
-    Bitmap witness = result;
-    for (int i = 1; ; i++) {
-      Bitmap next = bitmap(arguments, i);
-      witness.requireSameSpace(next);
-      if (i == arguments.count() - 1) {
-        return last.apply(result, next);
-      }
-      witness = witness.count() > 0 ? witness : next;
-      result = operation.apply(result, next);
-    }
-  }
-
-  /** In a join, one side usually stays the same for many rows. */
-  private static Scalar ofPair(BiFunction<Bitmap, Bitmap, @Nullable Object> measure) {
-    DecodedBitmap a = new DecodedBitmap();
-    DecodedBitmap b = new DecodedBitmap();
-    return arguments -> measure.apply(a.of(arguments, 0), b.of(arguments, 1));
+  private static Supplier<Scalar> fold(
+      BinaryOperator<Bitmap> operation, BiFunction<Bitmap, Bitmap, @Nullable Object> last) {
+    return () -> {
+      List<DecodedBitmap> decoded = new ArrayList<>();
+      return arguments -> {
+        while (decoded.size() < arguments.count()) {
+          decoded.add(new DecodedBitmap());
+        }
+        Bitmap result = decoded.get(0).of(arguments, 0);
+        // An intersection that turns empty forgets its space.
+        Bitmap witness = result;
+        for (int i = 1; ; i++) {
+          Bitmap next = decoded.get(i).of(arguments, i);
+          witness.requireSameSpace(next);
+          if (i == arguments.count() - 1) {
+            return last.apply(result, next);
+          }
+          witness = witness.count() > 0 ? witness : next;
+          result = operation.apply(result, next);
+        }
+      };
+    };
   }
 
   private static @Nullable Object jaccard(Bitmap a, Bitmap b) {

@@ -24,10 +24,10 @@ final class Sketches {
   }
 
   static Bitmap bitmap(Arguments arguments, int index) {
-    if (arguments.isNull(index)) {
-      return Bitmap.EMPTY;
-    }
-    Slice bytes = arguments.bytes(index);
+    return arguments.isNull(index) ? Bitmap.EMPTY : bitmap(arguments.bytes(index));
+  }
+
+  static Bitmap bitmap(Slice bytes) {
     return Bitmap.fromBytes(bytes.array(), bytes.offset(), bytes.length());
   }
 

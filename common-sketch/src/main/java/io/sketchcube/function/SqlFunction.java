@@ -34,7 +34,8 @@ public final class SqlFunction {
   private @Nullable String countedBy;
   private BiConsumer<List<SqlType>, List<Object>> rule = (types, constants) -> {};
   private @Nullable Supplier<Scalar> scalar;
-  private @Nullable Scalar scalarCount;
+  private @Nullable Supplier<Scalar> scalarCount;
+  private boolean keepsBitmaps;
   private @Nullable Function<List<Object>, Aggregation<?>> aggregation;
 
   SqlFunction(String name, SqlType resultType, Parameter... parameters) {
@@ -68,18 +69,21 @@ public final class SqlFunction {
   }
 
   SqlFunction scalar(Scalar body) {
-    return scalarWithState(() -> body);
+    scalar = () -> body;
+    return this;
   }
 
-  SqlFunction scalarWithState(Supplier<Scalar> bodies) {
+  /** A scalar whose bodies each read their bitmaps through {@link DecodedBitmap}. */
+  SqlFunction scalarThatKeeps(Supplier<Scalar> bodies) {
+    keepsBitmaps = true;
     scalar = bodies;
     return this;
   }
 
   /** Gives what another function would make of this scalar's result, without building that. */
-  SqlFunction counted(String counter, Scalar body) {
+  SqlFunction counted(String counter, Supplier<Scalar> bodies) {
     countedBy = counter;
-    scalarCount = body;
+    scalarCount = bodies;
     return this;
   }
 
@@ -91,7 +95,7 @@ public final class SqlFunction {
     fused.rule = rule;
     return shape == Shape.AGGREGATE
         ? fused.aggregate(null, constants -> new Counting<>(newAggregation(constants)))
-        : fused.scalar(requireNonNull(scalarCount));
+        : fused.scalarThatKeeps(requireNonNull(scalarCount));
   }
 
   /** The name under which the catalog has a function and its {@link #countedBy} in one. */
@@ -130,6 +134,11 @@ public final class SqlFunction {
 
   public boolean isNullable() {
     return nullable;
+  }
+
+  /** Whether it gains from the {@linkplain Arguments#tag tags} of its BINARY arguments. */
+  public boolean keepsBitmaps() {
+    return keepsBitmaps;
   }
 
   public List<Parameter> parameters() {

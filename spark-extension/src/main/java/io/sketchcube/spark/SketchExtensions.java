@@ -19,6 +19,7 @@ import io.sketchcube.spark.execution.PendingRewrites;
 import io.sketchcube.spark.expression.BitmapGuard;
 import io.sketchcube.spark.expression.FuseCounts;
 import io.sketchcube.spark.expression.Registration;
+import io.sketchcube.spark.expression.TagJoinedBitmaps;
 import io.sketchcube.spark.interop.Scala;
 import io.sketchcube.spark.interop.Shims;
 import io.sketchcube.spark.interop.SparkLine;
@@ -79,6 +80,10 @@ public final class SketchExtensions implements SparkSessionExtensionsProvider {
   private static final Part COUNTS =
       new Part(
           "A sketch that is only counted is still serialized.", () -> asList(FuseCounts.class));
+
+  private static final Part JOINS =
+      new Part(
+          "A join copies a bitmap for each of its rows.", () -> asList(TagJoinedBitmaps.class));
 
   /** Called by Spark. */
   public SketchExtensions() {}
@@ -183,5 +188,6 @@ public final class SketchExtensions implements SparkSessionExtensionsProvider {
       spark.injectColumnar(session -> LARGE_CELLS.columnar(() -> new SmallBatches()));
     });
     COUNTS.attempt(() -> spark.injectPreCBORule(session -> COUNTS.rule(() -> new FuseCounts())));
+    JOINS.attempt(() -> spark.injectPreCBORule(session -> JOINS.rule(() -> new TagJoinedBitmaps())));
   }
 }

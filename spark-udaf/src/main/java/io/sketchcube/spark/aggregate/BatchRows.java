@@ -85,6 +85,24 @@ public final class BatchRows implements Iterator<InternalRow> {
     return columns[ordinal];
   }
 
+  /** Whether a column is NULL in any of some rows. */
+  boolean hasNull(ColumnVector column, int from, int count) {
+    for (int i = 0, end = column.hasNull() ? count : 0; i < end; i++) {
+      if (column.isNullAt(positions[from + i])) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Copies some rows, of which none is NULL, of a BIGINT column if wide or else an INT one. */
+  void readIntegers(ColumnVector column, boolean wide, int from, int count, long[] out) {
+    int[] at = positions;
+    for (int i = 0; i < count; i++) {
+      out[i] = wide ? column.getLong(at[from + i]) : column.getInt(at[from + i]);
+    }
+  }
+
   /** Counts the batches. */
   public long number() {
     return number;

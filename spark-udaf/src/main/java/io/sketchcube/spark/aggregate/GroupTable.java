@@ -99,7 +99,7 @@ public final class GroupTable implements Table {
                   new BoundReference(firstSketch + i, DataTypes.BinaryType, false));
       sketches[i] =
           new SketchColumn(
-              ours.get(i), merging, columns, Math.max(1 << 16, (1 << 19) / sketches.length));
+              ours.get(i), merging, columns, (1 << 20) / sketches.length);
     }
   }
 
@@ -127,9 +127,8 @@ public final class GroupTable implements Table {
     return new GenericInternalRow(values);
   }
 
-  /** Takes each group, once, as a partial row from the given column on. */
+  /** Takes each group, once, as a partial row from the given column on. No row may follow. */
   public IntFunction<UnsafeRow> partials(int firstColumn) {
-    settle();
     return new Projection(
         partialRow.subList(firstColumn, partialRow.size()),
         partialRow,
@@ -137,7 +136,6 @@ public final class GroupTable implements Table {
   }
 
   private IntFunction<UnsafeRow> results() {
-    settle();
     List<Attribute> schema =
         new ArrayList<>(partialRow.subList(0, partialRow.size() - sketches.length));
     List<Expression> values = new ArrayList<>(layout.keys);
@@ -253,13 +251,6 @@ public final class GroupTable implements Table {
     }
     indexBytes = index.heapBytes();
     groups++;
-  }
-
-  /** Applies the rows that are still waiting. It must precede the taking of groups. */
-  private void settle() {
-    for (SketchColumn sketch : sketches) {
-      stateBytes += sketch.drain();
-    }
   }
 
   @Override

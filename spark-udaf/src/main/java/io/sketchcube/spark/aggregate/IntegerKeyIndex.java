@@ -113,24 +113,12 @@ public final class IntegerKeyIndex extends KeyIndex {
       return;
     }
     ColumnVector column = batch.column(ordinal);
-    int[] at = batch.positions();
-    if (column.hasNull() && hasNull(column, at, from, count)) {
+    if (batch.hasNull(column, from, count)) {
       super.findOrAddAll(batch, from, count, groups);
       return;
     }
-    for (int i = 0; i < count; i++) {
-      step[i] = wide ? column.getLong(at[from + i]) : column.getInt(at[from + i]);
-    }
+    batch.readIntegers(column, wide, from, count, step);
     findOrAddStep(count, groups, 0);
-  }
-
-  private static boolean hasNull(ColumnVector column, int[] at, int from, int count) {
-    for (int i = 0; i < count; i++) {
-      if (column.isNullAt(at[from + i])) {
-        return true;
-      }
-    }
-    return false;
   }
 
   /** In short loops of their own, the cache misses of many keys overlap. */

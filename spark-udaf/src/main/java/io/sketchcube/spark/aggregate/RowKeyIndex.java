@@ -33,6 +33,7 @@ final class RowKeyIndex extends KeyIndex {
   private final int[] integerOrdinals;
 
   private final boolean[] wide;
+  private final KeyGrid grid;
 
   /** The top half of a key's hash above its position in {@link #words}, or 0 if free. */
   private long[] slots = new long[INITIAL_SLOTS];
@@ -60,6 +61,7 @@ final class RowKeyIndex extends KeyIndex {
       wide[i] = columns.get(i).dataType().equals(DataTypes.LongType);
     }
     loaded = new long[1 + wide.length];
+    grid = new KeyGrid(integerOrdinals, wide);
   }
 
   @Override
@@ -173,7 +175,9 @@ final class RowKeyIndex extends KeyIndex {
       return;
     }
     if (integerOrdinals.length > 1) {
-      findOrAddAllIntegers(batch, from, count, groups);
+      if (!grid.findAll(batch, from, count, groups, size, row -> findOrAdd(batch.row(row)))) {
+        findOrAddAllIntegers(batch, from, count, groups);
+      }
       return;
     }
     ColumnVector ids = columns.size() == 1 ? batch.dictionaryIds(columns.get(0).ordinal()) : null;
@@ -287,7 +291,7 @@ final class RowKeyIndex extends KeyIndex {
 
   @Override
   public long heapBytes() {
-    return 12L * (slots.length + (long) words.length) + 6L * positions.length;
+    return 12L * (slots.length + (long) words.length) + 6L * positions.length + grid.heapBytes();
   }
 
   @Override
@@ -296,6 +300,7 @@ final class RowKeyIndex extends KeyIndex {
     words = new long[INITIAL_SLOTS];
     positions = new int[INITIAL_SLOTS / 2];
     keyRow.pointTo(words, Platform.LONG_ARRAY_OFFSET, 0);
+    grid.clear();
     used = 1;
     size = 0;
     batchOfIds = -1;

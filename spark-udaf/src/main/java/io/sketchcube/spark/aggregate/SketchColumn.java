@@ -19,12 +19,16 @@ import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.vectorized.ColumnVector;
 import org.jspecify.annotations.Nullable;
 
-/** The states of one sketch aggregate, by group. */
-final class SketchColumn implements Backlog.Sink {
+/** One sketch aggregate for all groups: their states, and the rows that wait for those. */
+final class SketchColumn {
   /** A larger sketch is merged at once: reaching its group is cheap beside that. */
   private static final int MAX_WAITING_SKETCH = 256;
 
-  private static final int MAX_WAITING_BYTES = 8 << 20;
+  /** The rows that may wait in each backlog, however many of those there are. */
+  private static final int MIN_LIMIT = 16 * Backlog.GROUPS;
+
+  /** The states that are read ahead together, so that their cache misses overlap. */
+  private static final int LOOKAHEAD = 16;
 
   /** What a group puts out. */
   enum Output {
@@ -36,32 +40,27 @@ final class SketchColumn implements Backlog.Sink {
   private final String name;
   private final Aggregation<Object> aggregation;
   private final RowArguments arguments;
-  private final boolean merging;
+
+  // A function has at most one of these two.
+  private final Backlog.@Nullable SketchInput sketches;
   private final @Nullable NumberInput<Object> numbers;
+
   private final int backlogLimit;
 
   /** The function's first argument, if that is an INT or a BIGINT. */
   private final @Nullable BoundReference integers;
 
   private final int[] otherOrdinals;
-
   private final long[] step = new long[BatchRows.STEP];
   private final int[] stepGroups = new int[BatchRows.STEP];
 
-  /**
-   * Holds the function's numbers, or else the positions and lengths of sketches in {@link
-   * #waiting}.
-   */
-  private Backlog backlog;
+  private Backlog[] backlogs = new Backlog[0];
+  private long[] spare = new long[0];
 
-  private byte[] waiting = new byte[0];
-  private int waitingBytes;
-  private Object[] states = new Object[0];
+  /** Null for a group whose rows all wait. */
+  private @Nullable Object[] states = new Object[0];
+
   private int groups;
-  private long grown;
-
-  @SuppressWarnings("UnusedVariable") // Without a store the JIT would drop the reads of prepare.
-  private int touched;
 
   /** Reads the function's arguments from the given columns, or else a partial result from one. */
   @SuppressWarnings("unchecked") // An aggregation takes numbers into its own states.
@@ -72,15 +71,17 @@ final class SketchColumn implements Backlog.Sink {
       int backlogLimit) {
     this.name = function.prettyName();
     this.aggregation = function.function().newAggregation(function.constants());
-    this.merging = ofPartials || aggregation.mergesRows();
+    this.sketches =
+        ofPartials ? aggregation::merge : aggregation.takesSketches() ? aggregation::add : null;
     this.numbers =
-        !merging && aggregation instanceof NumberInput ? (NumberInput<Object>) aggregation : null;
+        sketches == null && aggregation instanceof NumberInput
+            ? (NumberInput<Object>) aggregation
+            : null;
     DataType type = columns.get(0).dataType();
     boolean isInteger = type.equals(DataTypes.LongType) || type.equals(DataTypes.IntegerType);
     this.integers = isInteger ? columns.get(0) : null;
     this.otherOrdinals = columns.stream().skip(1).mapToInt(BoundReference::ordinal).toArray();
     this.backlogLimit = backlogLimit;
-    this.backlog = new Backlog(backlogLimit);
     this.arguments =
         new RowArguments(
             columns.stream().map(BoundReference::dataType).collect(toList()),
@@ -92,8 +93,11 @@ final class SketchColumn implements Backlog.Sink {
     if (groups == states.length) {
       states = Arrays.copyOf(states, Math.max(16, 2 * groups));
     }
-    states[groups] = aggregation.create();
-    return 12 + aggregation.heapBytes(states[groups++]);
+    if (groups++ % Backlog.GROUPS == 0) {
+      backlogs = Arrays.copyOf(backlogs, backlogs.length + 1);
+      backlogs[backlogs.length - 1] = new Backlog();
+    }
+    return 16;
   }
 
   /** Adds a row to a group, perhaps later, and returns by how much the heap grew. */
@@ -104,11 +108,13 @@ final class SketchColumn implements Backlog.Sink {
     }
     try {
       if (numbers != null && numbers.isNumber(values)) {
-        long growth = backlog.isFull() ? drain() : 0;
-        backlog.add(group, numbers.number(values));
-        return growth;
+        return add(group, numbers.number(values));
       }
-      return merging ? merge(group, values.bytes(0)) : aggregation.update(states[group], values);
+      if (sketches != null) {
+        return add(group, values.bytes(0), sketches);
+      }
+      long created = states[group] == null ? aggregation.heapBytes(state(group)) : 0;
+      return created + aggregation.update(state(group), values);
     } catch (SketchException e) {
       throw e.in(name);
     }
@@ -125,6 +131,10 @@ final class SketchColumn implements Backlog.Sink {
     }
     ColumnVector column = batch.column(integers.ordinal());
     boolean wide = integers.dataType().equals(DataTypes.LongType);
+    if (!batch.hasNull(column, from, count)) {
+      batch.readIntegers(column, wide, from, count, step);
+      return addStep(numbers, rowGroups, count);
+    }
     int[] at = batch.positions();
     int kept = 0;
     for (int i = 0; i < count; i++) {
@@ -133,11 +143,26 @@ final class SketchColumn implements Backlog.Sink {
         step[kept++] = wide ? column.getLong(at[from + i]) : column.getInt(at[from + i]);
       }
     }
-    numbers.numbersOfIntegers(step, kept);
-    for (int done = 0; done < kept; done += backlog.addSome(stepGroups, step, done, kept)) {
-      growth += backlog.isFull() ? drain() : 0;
+    return addStep(numbers, stepGroups, kept);
+  }
+
+  private long addStep(NumberInput<Object> input, int[] rowGroups, int count) {
+    long growth = 0;
+    try {
+      input.numbersOfIntegers(step, count);
+      if (backlogs.length > 1) {
+        for (int i = 0; i < count; i++) {
+          growth += add(rowGroups[i], step[i]);
+        }
+        return growth;
+      }
+      for (int done = 0; done < count; done += backlogs[0].addSome(rowGroups, step, done, count)) {
+        growth += backlogs[0].isFull() ? makeRoom(0, 0) : 0;
+      }
+      return growth;
+    } catch (SketchException e) {
+      throw e.in(name);
     }
-    return growth;
   }
 
   private boolean differOnlyInIntegers(NumberInput<Object> input, BatchRows batch, int row) {
@@ -152,68 +177,107 @@ final class SketchColumn implements Backlog.Sink {
     return otherOrdinals.length == 0 || input.isNumber(arguments.of(batch.row(row)));
   }
 
-  private long merge(int group, Slice sketch) {
-    int length = sketch.length();
-    if (length > MAX_WAITING_SKETCH) {
-      long before = aggregation.heapBytes(states[group]);
-      aggregation.merge(states[group], sketch.array(), sketch.offset(), length);
-      return aggregation.heapBytes(states[group]) - before;
-    }
-    long growth = backlog.isFull() || waitingBytes >= MAX_WAITING_BYTES ? drain() : 0;
-    if (waitingBytes + length >= waiting.length) {
-      growth -= waiting.length;
-      waiting =
-          Arrays.copyOf(
-              waiting, Math.min(2 * waiting.length, MAX_WAITING_BYTES) + MAX_WAITING_SKETCH);
-      growth += waiting.length;
-    }
-    System.arraycopy(sketch.array(), sketch.offset(), waiting, waitingBytes, length);
-    backlog.add(group, (long) waitingBytes << 32 | length);
-    waitingBytes += length;
+  private long add(int group, long number) {
+    Backlog backlog = backlogs[group >> Backlog.GROUP_BITS];
+    long growth = backlog.isFull() ? makeRoom(group >> Backlog.GROUP_BITS, 0) : 0;
+    backlog.add(group, number);
     return growth;
   }
 
-  /** Applies the rows that are waiting, and returns by how much the heap grew. */
-  long drain() {
-    grown = -backlog.heapBytes();
-    try {
-      backlog.drain(groups, this);
-    } catch (SketchException e) {
-      throw e.in(name);
+  private long add(int group, Slice sketch, Backlog.SketchInput input) {
+    int length = sketch.length();
+    if (length == 0 || length > MAX_WAITING_SKETCH) {
+      long before = heapBytes(group);
+      input.add(state(group), sketch.array(), sketch.offset(), length);
+      return heapBytes(group) - before;
     }
-    waitingBytes = 0;
-    return grown + backlog.heapBytes();
+    Backlog backlog = backlogs[group >> Backlog.GROUP_BITS];
+    long growth = backlog.hasRoomFor(sketch) ? 0 : makeRoom(group >> Backlog.GROUP_BITS, length);
+    backlog.add(group, sketch);
+    return growth;
   }
 
-  @Override
-  public void prepare(int group, long[] values, int from, int until) {
-    grown -= aggregation.heapBytes(states[group]);
-    int sum = 0;
-    for (int i = from; merging && i < until; i++) {
-      int start = (int) (values[i] >>> 32);
-      sum += waiting[start] + waiting[start + Math.max(0, (int) values[i] - 1)];
+  /** Enlarges a backlog or applies its rows, and returns by how much the heap grew. */
+  private long makeRoom(int index, int bytes) {
+    Backlog backlog = backlogs[index];
+    // A few groups gain nothing from a backlog that is larger than the cache.
+    int limit =
+        Math.min(4096 * groupsOf(index), Math.max(MIN_LIMIT, backlogLimit / (1 + index)));
+    long growth = -backlog.heapBytes();
+    while (!backlog.grow(limit, bytes)) {
+      growth += sort(index) + drain(index);
     }
-    touched += sum;
+    return growth + backlog.heapBytes();
   }
 
-  @Override
-  public void accept(int group, long[] values, int from, int until) {
-    Object state = states[group];
-    if (numbers != null) {
-      numbers.addAll(state, values, from, until);
-    } else {
-      for (int i = from; i < until; i++) {
-        aggregation.merge(state, waiting, (int) (values[i] >>> 32), (int) values[i]);
+  private int groupsOf(int index) {
+    return Math.min(Backlog.GROUPS, groups - index * Backlog.GROUPS);
+  }
+
+  private long sort(int index) {
+    int before = spare.length;
+    if (before < backlogs[index].size()) {
+      spare = new long[backlogs[index].size()];
+    }
+    backlogs[index].sort(groupsOf(index), spare);
+    return 8L * (spare.length - before);
+  }
+
+  private long drain(int index) {
+    Backlog backlog = backlogs[index];
+    long growth = 0;
+    int end = index * Backlog.GROUPS + groupsOf(index);
+    for (int first = index * Backlog.GROUPS; first < end; first += LOOKAHEAD) {
+      int last = Math.min(end, first + LOOKAHEAD);
+      for (int group = first; group < last; group++) {
+        growth -= backlog.has(group) ? heapBytes(group) : 0;
+      }
+      for (int group = first; group < last; group++) {
+        if (backlog.has(group)) {
+          pass(backlog, group, state(group));
+          growth += heapBytes(group);
+        }
       }
     }
-    grown += aggregation.heapBytes(state);
+    backlog.clear();
+    return growth;
   }
 
-  /** Returns a group's output, and lets its state go. */
-  @Nullable Object take(int group, Output output) {
+  private void pass(Backlog backlog, int group, Object state) {
+    if (numbers != null) {
+      backlog.passNumbers(group, numbers, state);
+    } else if (sketches != null) {
+      backlog.passSketches(group, sketches, state);
+    }
+  }
+
+  private Object state(int group) {
     Object state = states[group];
-    states[group] = this;
+    if (state == null) {
+      state = aggregation.create();
+      states[group] = state;
+    }
+    return state;
+  }
+
+  private long heapBytes(int group) {
+    Object state = states[group];
+    return state == null ? 0 : aggregation.heapBytes(state);
+  }
+
+  /** Returns a group's output, and lets its state go. No row may be added from here on. */
+  @Nullable Object take(int group, Output output) {
+    Backlog backlog = backlogs[group >> Backlog.GROUP_BITS];
+    if (!backlog.isSorted()) {
+      sort(group >> Backlog.GROUP_BITS);
+    }
+    Object held = states[group];
+    states[group] = null;
+    Object state = held == null ? aggregation.createRoomy() : held;
     try {
+      if (backlog.has(group)) {
+        pass(backlog, group, state);
+      }
       if (output == Output.COUNT) {
         return aggregation.count(state);
       }
@@ -228,8 +292,7 @@ final class SketchColumn implements Backlog.Sink {
   void clear() {
     states = new Object[0];
     groups = 0;
-    backlog = new Backlog(backlogLimit);
-    waiting = new byte[0];
-    waitingBytes = 0;
+    backlogs = new Backlog[0];
+    spare = new long[0];
   }
 }

@@ -9,12 +9,14 @@ import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.SpecializedGetters;
 import org.apache.spark.sql.catalyst.util.ArrayData;
 import org.apache.spark.sql.types.DataType;
+import org.jspecify.annotations.Nullable;
 
 /** A function's arguments as columns of a Spark row, or the elements of a Spark array. */
 public final class RowArguments implements Arguments {
   private final ValueReader[] readers;
   private final int[] ordinals;
   private final boolean[] constant;
+  private final boolean[] tagged;
   private SpecializedGetters row = InternalRow.empty();
 
   /** Reads the given columns of the rows that are {@linkplain #of set} later. */
@@ -31,6 +33,10 @@ public final class RowArguments implements Arguments {
     this.readers = types.stream().map(ValueReader::new).toArray(ValueReader[]::new);
     this.ordinals = ordinals;
     this.constant = constant;
+    this.tagged = new boolean[ordinals.length];
+    for (int i = 0; i < tagged.length; i++) {
+      tagged[i] = Tagged.is(types.get(i));
+    }
   }
 
   @SuppressWarnings("ReferenceEquality") // It asks for the very object.
@@ -63,7 +69,14 @@ public final class RowArguments implements Arguments {
 
   @Override
   public Slice bytes(int index) {
-    return readers[index].bytes(row, ordinals[index]);
+    return tagged[index]
+        ? Slice.of(Tagged.bitmap(row, ordinals[index]))
+        : readers[index].bytes(row, ordinals[index]);
+  }
+
+  @Override
+  public @Nullable Object tag(int index) {
+    return tagged[index] ? Tagged.tag(row, ordinals[index]) : null;
   }
 
   @Override

@@ -12,6 +12,7 @@ import java.util.Arrays;
 import java.util.List;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.analysis.TypeCheckResult;
+import org.apache.spark.sql.catalyst.expressions.BoundReference;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.catalyst.expressions.If;
@@ -113,11 +114,8 @@ public final class SketchAggregate extends JavaAggregate implements SketchCall {
   @Override
   public Object update(Object state, InternalRow input) {
     Bound call = bound();
-    for (int i = 0; i < call.values.length; i++) {
-      call.values[i] = call.expressions[i].eval(input);
-    }
     try {
-      call.aggregation.update(state, call.arguments);
+      call.aggregation.update(state, call.arguments(input));
       return state;
     } catch (SketchException e) {
       throw e.in(function().shownName());
@@ -168,17 +166,29 @@ public final class SketchAggregate extends JavaAggregate implements SketchCall {
 
   private static final class Bound {
     final Aggregation<Object> aggregation;
-    final Expression[] expressions;
-    final Object[] values;
-    final RowArguments arguments;
+    private final RowArguments arguments;
+
+    /** None if all are columns, which are read in place. */
+    private final Expression[] expressions;
+
+    private final GenericInternalRow values;
 
     Bound(SketchAggregate call) {
       aggregation = call.function().newAggregation(call.constants());
-      expressions = call.rowArguments().toArray(new Expression[0]);
-      values = new Object[expressions.length];
-      arguments =
-          new RowArguments(Calls.types(call.rowArguments()), new boolean[values.length])
-              .of(new GenericInternalRow(values));
+      List<Expression> given = call.rowArguments();
+      boolean inPlace = given.stream().allMatch(BoundReference.class::isInstance);
+      expressions = inPlace ? new Expression[0] : given.toArray(new Expression[0]);
+      values = new GenericInternalRow(expressions.length);
+      int[] ordinals = new int[given.size()];
+      Arrays.setAll(ordinals, i -> inPlace ? ((BoundReference) given.get(i)).ordinal() : i);
+      arguments = new RowArguments(Calls.types(given), ordinals);
+    }
+
+    RowArguments arguments(InternalRow input) {
+      for (int i = 0; i < expressions.length; i++) {
+        values.update(i, expressions[i].eval(input));
+      }
+      return arguments.of(expressions.length == 0 ? input : values);
     }
   }
 }

@@ -29,7 +29,11 @@ public final class SketchScalar extends JavaExpression implements SketchCall {
 
   @Override
   public TypeCheckResult checkInputDataTypes() {
-    return Calls.check(name, arguments());
+    List<Expression> arguments = arguments();
+    if (Catalog.get(name).keepsBitmaps()) {
+      arguments.replaceAll(Tagged::bitmap);
+    }
+    return Calls.check(name, arguments);
   }
 
   @Override
