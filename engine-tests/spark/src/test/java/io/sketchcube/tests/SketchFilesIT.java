@@ -45,7 +45,11 @@ class SketchFilesIT {
     Dataset<Row> rows =
         TestEngine.session().sql("SELECT " + column + " AS bm FROM range(0, 5000, 1, 1)");
     rows.write().mode("overwrite").option(option, value).parquet(path);
-    String file = TestEngine.session().read().schema(rows.schema()).parquet(path).inputFiles()[0];
+    return rowGroups(
+        TestEngine.session().read().schema(rows.schema()).parquet(path).inputFiles()[0]);
+  }
+
+  static List<BlockMetaData> rowGroups(String file) {
     try (ParquetFileReader reader =
         ParquetFileReader.open(
             HadoopInputFile.fromPath(new org.apache.hadoop.fs.Path(file), new Configuration()))) {

@@ -16,7 +16,7 @@ import org.apache.spark.sql.types.DataTypes;
 /**
  * In a query that calls a sketch function, takes the BINARY columns of files for sketches. Writes
  * of those get {@link SmallBuffers}. Scans are only marked, since {@link SmallBatches} knows their
- * files but sees just one stage of the query.
+ * files but sees just one stage of the query. So are the scans and writes of {@link IcebergCells}.
  */
 public final class SketchFiles extends Rule<LogicalPlan> {
   /** The option that marks a scan. Its value, the rows of a batch, is only for display. */
@@ -31,16 +31,20 @@ public final class SketchFiles extends Rule<LogicalPlan> {
   @Override
   public LogicalPlan apply(LogicalPlan plan) {
     List<LogicalPlan> nodes = Plans.nodes(plan);
-    if (nodes.stream().noneMatch(node -> isScan(node) || isWrite(node))
+    if (nodes.stream().noneMatch(node -> isScan(node) || isWrite(node) || IcebergCells.isIn(node))
         || nodes.stream().noneMatch(SketchCall::isIn)) {
       return plan;
     }
+    nodes.stream().filter(IcebergCells::isIn).forEach(IcebergCells::mark);
     return plan.transformUpWithSubqueries(Scala.total(this::fit));
   }
 
   private LogicalPlan fit(LogicalPlan node) {
     if (isWrite(node)) {
       return SmallBuffers.of((InsertIntoHadoopFsRelationCommand) node, session);
+    }
+    if (IcebergCells.isIn(node)) {
+      return IcebergCells.withOneOpenFile(node);
     }
     if (!isScan(node)) {
       return node;

@@ -2,17 +2,22 @@ package io.sketchcube.spark.cells;
 
 import io.sketchcube.spark.interop.Scala;
 import io.sketchcube.spark.interop.ScanShim;
+import io.sketchcube.spark.interop.Trees;
 import java.io.IOException;
 import java.util.Comparator;
 import java.util.List;
+import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.orc.OrcFile;
 import org.apache.orc.Reader;
 import org.apache.parquet.HadoopReadOptions;
+import org.apache.parquet.ParquetReadOptions;
 import org.apache.parquet.hadoop.ParquetFileReader;
 import org.apache.parquet.hadoop.util.HadoopInputFile;
+import org.apache.parquet.io.InputFile;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.execution.ColumnarRule;
@@ -25,7 +30,8 @@ import org.apache.spark.sql.internal.SQLConf;
 
 /**
  * Has a scan that {@link SketchFiles} marked read fewer rows at a time than Spark's 4,096, if the
- * footers of its largest files show that the rows are large.
+ * footers of its largest files show that the rows are large. It also gives {@link DeltaCells} and
+ * {@link IcebergCells} the physical plan.
  */
 public final class SmallBatches extends ColumnarRule {
   private static final int SAMPLED_FILES = 3;
@@ -43,7 +49,9 @@ public final class SmallBatches extends ColumnarRule {
     return new Rule<SparkPlan>() {
       @Override
       public SparkPlan apply(SparkPlan plan) {
-        return plan.transformUp(Scala.on(FileSourceScanExec.class, SmallBatches::fit));
+        Trees.collect(plan, SparkPlan.class).forEach(IcebergCells::fit);
+        return DeltaCells.fit(
+            plan.transformUp(Scala.on(FileSourceScanExec.class, SmallBatches::fit)));
       }
     };
   }
@@ -56,12 +64,7 @@ public final class SmallBatches extends ColumnarRule {
         || !SketchFiles.hasBinary(scan.requiredSchema())) {
       return scan;
     }
-    List<FileStatus> largest =
-        ScanShim.files(scan)
-            .filter(file -> file.getLen() >= MIN_FILE_BYTES)
-            .sorted(Comparator.comparingLong(FileStatus::getLen).reversed())
-            .limit(SAMPLED_FILES)
-            .collect(Collectors.toList());
+    List<FileStatus> largest = sample(ScanShim.files(scan), FileStatus::getLen, MIN_FILE_BYTES);
     if (largest.isEmpty()) {
       return scan;
     }
@@ -85,12 +88,25 @@ public final class SmallBatches extends ColumnarRule {
     return Scala.copy(scan, "relation", SketchFiles.marked(files, batch, fitted));
   }
 
+  /** The files whose footers are worth a look. */
+  static <T> List<T> sample(Stream<T> files, ToLongFunction<T> bytes, long minBytes) {
+    return files
+        .filter(file -> bytes.applyAsLong(file) >= minBytes)
+        .sorted(Comparator.comparingLong(bytes).reversed())
+        .limit(SAMPLED_FILES)
+        .collect(Collectors.toList());
+  }
+
   private static int ofParquet(FileStatus file, Configuration hadoop, int usual)
       throws IOException {
-    try (ParquetFileReader reader =
-        ParquetFileReader.open(
-            HadoopInputFile.fromStatus(file, hadoop),
-            HadoopReadOptions.builder(hadoop, file.getPath()).build())) {
+    return ofParquet(
+        HadoopInputFile.fromStatus(file, hadoop),
+        HadoopReadOptions.builder(hadoop, file.getPath()).build(),
+        usual);
+  }
+
+  static int ofParquet(InputFile file, ParquetReadOptions options, int usual) throws IOException {
+    try (ParquetFileReader reader = ParquetFileReader.open(file, options)) {
       return reader.getRowGroups().stream()
           .mapToInt(group -> batchRows(group.getRowCount(), group.getTotalByteSize(), usual))
           .min()

@@ -22,10 +22,10 @@ import org.apache.spark.sql.types.StructType;
  * size and ORC a thousand. What the user has set stays.
  */
 public final class SmallBuffers {
-  private static final String FEW_ROWS = "4";
+  static final String FEW_ROWS = "4";
 
   /** A reader holds a whole row group or stripe, and no batch reaches beyond one. */
-  private static final String GROUP_BYTES = Integer.toString(32 << 20);
+  static final String GROUP_BYTES = Integer.toString(32 << 20);
 
   private SmallBuffers() {}
 
@@ -56,7 +56,8 @@ public final class SmallBuffers {
     String most = "parquet.page.size.row.check.max";
     if (present.get(least) == null && present.get(most) == null) {
       wanted.put(least, FEW_ROWS);
-      wanted.put(most, FEW_ROWS);
+      // Hadoop expands this, so it follows a minimum that a Delta table's property sets later.
+      wanted.put(most, "${" + least + "}");
     }
     for (Attribute column : columns) {
       if (column.dataType().equals(DataTypes.BinaryType) && present.get(dictionary) == null) {

@@ -2,6 +2,7 @@ package io.sketchcube.spark.cube.source;
 
 import static java.util.stream.Collectors.toList;
 
+import io.sketchcube.spark.interop.Foreign;
 import io.sketchcube.spark.interop.Scala;
 import java.util.HashMap;
 import java.util.List;

@@ -1,5 +1,6 @@
 package io.sketchcube.spark.cube.source;
 
+import io.sketchcube.spark.interop.Foreign;
 import io.sketchcube.spark.interop.Scala;
 import java.util.ArrayList;
 import java.util.Collection;

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.sketchcube.spark.cube.shape.Outcome;
 import io.sketchcube.spark.cube.shape.Reason;
+import io.sketchcube.spark.interop.Foreign;
 import io.sketchcube.spark.interop.Scala;
 import java.io.IOException;
 import java.io.UncheckedIOException;

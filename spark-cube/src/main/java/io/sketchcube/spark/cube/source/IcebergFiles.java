@@ -2,6 +2,7 @@ package io.sketchcube.spark.cube.source;
 
 import static java.util.stream.Collectors.joining;
 
+import io.sketchcube.spark.interop.Foreign;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;

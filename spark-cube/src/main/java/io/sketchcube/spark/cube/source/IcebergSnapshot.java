@@ -7,6 +7,7 @@ import static java.util.stream.Collectors.toSet;
 import io.sketchcube.SketchException;
 import io.sketchcube.spark.cube.shape.Outcome;
 import io.sketchcube.spark.cube.shape.Reason;
+import io.sketchcube.spark.interop.Foreign;
 import io.sketchcube.spark.interop.Scala;
 import java.io.Closeable;
 import java.io.IOException;

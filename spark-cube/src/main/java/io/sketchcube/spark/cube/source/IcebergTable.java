@@ -2,6 +2,7 @@ package io.sketchcube.spark.cube.source;
 
 import io.sketchcube.spark.cube.shape.Outcome;
 import io.sketchcube.spark.cube.shape.Reason;
+import io.sketchcube.spark.interop.Foreign;
 import io.sketchcube.spark.interop.Scala;
 import io.sketchcube.spark.store.log.Digest;
 import java.util.ArrayList;

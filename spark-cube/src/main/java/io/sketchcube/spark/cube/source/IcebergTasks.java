@@ -1,5 +1,6 @@
 package io.sketchcube.spark.cube.source;
 
+import io.sketchcube.spark.interop.Foreign;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.EnumSet;

@@ -1,10 +1,9 @@
-package io.sketchcube.spark.cube.source;
+package io.sketchcube.spark.interop;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
 
 import io.sketchcube.SketchException;
-import io.sketchcube.spark.interop.Scala;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
@@ -22,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * Calls Delta and Iceberg by name. They are optional, may come from another class loader, and
  * change their signatures between releases.
  */
-final class Foreign {
+public final class Foreign {
   private static final ClassValue<Map<String, List<Method>>> METHODS =
       new ClassValue<Map<String, List<Method>>>() {
         @Override
@@ -34,20 +33,20 @@ final class Foreign {
 
   private Foreign() {}
 
-  static boolean is(Object value, String className) {
+  public static boolean is(Object value, String className) {
     return value.getClass().getName().equals(className);
   }
 
-  static boolean has(Object target, String method, Object... arguments) {
+  public static boolean has(Object target, String method, Object... arguments) {
     return find(target, method, arguments) != null;
   }
 
   /** Calls a method, which is static if the target is a class. */
-  static Object call(Object target, String method, Object... arguments) {
+  public static Object call(Object target, String method, Object... arguments) {
     return requireNonNull(orNull(target, method, arguments), method);
   }
 
-  static @Nullable Object orNull(Object target, String name, Object... arguments) {
+  public static @Nullable Object orNull(Object target, String name, Object... arguments) {
     Method method = find(target, name, arguments);
     if (method == null) {
       throw unknown(target, name);
@@ -62,19 +61,19 @@ final class Foreign {
     }
   }
 
-  static long number(Object target, String method) {
+  public static long number(Object target, String method) {
     return ((Number) call(target, method)).longValue();
   }
 
   /** The result of a method that gives a Java or Scala collection. */
-  static List<Object> list(Object target, String method, Object... arguments) {
+  public static List<Object> list(Object target, String method, Object... arguments) {
     Object items = call(target, method, arguments);
     return items instanceof Collection
         ? new ArrayList<>((Collection<?>) items)
         : Scala.list((scala.collection.Iterable<?>) items);
   }
 
-  static Object field(Object target, String name) {
+  public static Object field(Object target, String name) {
     try {
       return FieldUtils.readField(target, name, true);
     } catch (IllegalAccessException | IllegalArgumentException e) {
@@ -82,8 +81,16 @@ final class Foreign {
     }
   }
 
+  public static void setField(Object target, String name, Object value) {
+    try {
+      FieldUtils.writeField(target, name, value, true);
+    } catch (IllegalAccessException | IllegalArgumentException e) {
+      throw unknown(target, name);
+    }
+  }
+
   /** A class of the library that an object comes from. */
-  static Class<?> type(Object neighbour, String name) {
+  public static Class<?> type(Object neighbour, String name) {
     try {
       return Class.forName(name, true, neighbour.getClass().getClassLoader());
     } catch (ClassNotFoundException e) {
@@ -91,7 +98,7 @@ final class Foreign {
     }
   }
 
-  static Object create(Class<?> type, Object... arguments) {
+  public static Object create(Class<?> type, Object... arguments) {
     try {
       return org.apache.commons.lang3.reflect.ConstructorUtils.invokeConstructor(type, arguments);
     } catch (InvocationTargetException e) {
