@@ -25,7 +25,9 @@ import org.apache.spark.sql.execution.InputAdapter;
 import org.apache.spark.sql.execution.ProjectExec;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.WholeStageCodegenExec;
+import org.apache.spark.sql.execution.datasources.v2.BatchScanExec;
 import org.apache.spark.sql.execution.metric.SQLMetric;
+import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.vectorized.ColumnVector;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 import org.apache.spark.sql.vectorized.ColumnarBatchRow;
@@ -98,6 +100,11 @@ final class BatchSelection implements Serializable {
     }
     node = node.children().head();
     SparkPlan scan = node instanceof InputAdapter ? node.children().head() : node;
+    // ValueReader takes BINARY from a batch as text, which Iceberg's vectors refuse.
+    if (scan.exists(BatchScanExec.class::isInstance)
+        && scan.output().exists(column -> column.dataType().equals(DataTypes.BinaryType))) {
+      return null;
+    }
     List<BatchColumn> outputs = new ArrayList<>();
     for (Expression column : columns) {
       BatchColumn output = BatchColumn.from(column, scan);
