@@ -168,7 +168,7 @@ final class HllFormat {
 
   /** Raises registers to those of a dense value of the same precision. */
   static void mergeDense(byte[] bytes, int offset, long[] registers) {
-    long bases = count(bytes, offset) * ONES;
+    long bases = count(bytes, offset) * ONES | Registers.HIGHS;
     int half = registers.length / 2;
     int at = offset + outliersAt(precision(bytes, offset));
     long[] words = WORDS.get();

@@ -50,14 +50,18 @@ final class Registers {
     registers[index >>> 3] = word + ((long) (rise & ~(rise >> 31)) << (index << 3));
   }
 
-  /** The larger of each pair of bytes. */
-  static long max(long a, long b) {
-    return b + excess(a, b);
+  /** The larger of each pair of bytes, of which the second come with their high bits set. */
+  static long max(long a, long markedB) {
+    return a + positive(markedB - a);
   }
 
   /** Each byte of {@code a} less that of {@code b}, or 0 where it is smaller. */
   static long excess(long a, long b) {
-    long difference = (a | HIGHS) - b;
+    return positive((a | HIGHS) - b);
+  }
+
+  /** The low seven bits of the bytes whose high bit no borrow has taken, and 0 for the others. */
+  private static long positive(long difference) {
     long notSmaller = difference & HIGHS;
     return difference & (notSmaller - (notSmaller >>> 7));
   }

@@ -36,6 +36,8 @@ final class StoredHlls {
       dataSketches8[i] = narrow.copyAs(TgtHllType.HLL_8).toCompactByteArray();
       hash4j[i] = packed.getState();
     }
+    // Otherwise only a contender that allocates would get its sketches moved side by side.
+    System.gc();
   }
 
   Hll mergeInto(Hll union) {
