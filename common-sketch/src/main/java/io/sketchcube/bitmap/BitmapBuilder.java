@@ -126,7 +126,10 @@ public final class BitmapBuilder {
     if (packed != null && !packed.isCountable()) {
       return view(false).count();
     }
-    if (counted || sorted > size / 2 || size > MIN_ROOMY_SORTED || (packed != null && packed.arrayCount() > 0)) {
+    if (counted
+        || sorted > size / 2
+        || size > MIN_ROOMY_SORTED
+        || (packed != null && packed.arrayCount() > 0)) {
       compact(false);
     } else {
       size = Repeats.drop(ids, packed == null ? size : packed.absorb(ids, 0, size));
@@ -205,7 +208,9 @@ public final class BitmapBuilder {
         return;
       }
     }
-    ids = Arrays.copyOf(ids, Math.max(4, (roomy && size < MIN_ROOMY_SORTED / 4 ? 4 : 2) * ids.length));
+    ids =
+        Arrays.copyOf(
+            ids, Math.max(4, (roomy && size < MIN_ROOMY_SORTED / 4 ? 4 : 2) * ids.length));
   }
 
   /** Reaching an array pays only with several ids for it. */

@@ -111,7 +111,8 @@ public final class DecodedBitmap {
     Entry old = entries.put(key, entry);
     heapBytes += entry.heapBytes - (old == null ? 0 : old.heapBytes);
     if (heapBytes > MAX_HEAP_BYTES) {
-      for (Iterator<Entry> all = entries.values().iterator(); heapBytes > MAX_HEAP_BYTES / 4 * 3; ) {
+      for (Iterator<Entry> all = entries.values().iterator();
+          heapBytes > MAX_HEAP_BYTES / 4 * 3; ) {
         Entry each = all.next();
         if (ThreadLocalRandom.current().nextInt(4) == 0) {
           heapBytes -= each.heapBytes;

@@ -40,8 +40,7 @@ final class SetFunctions {
             .describe("Returns the ids that are in any argument.")
             .example("SELECT rb_to_array(rb_or" + TWO + ")", "[1,2,3,4]")
             .scalarThatKeeps(combine(Bitmap::or))
-            .counted(
-                "rb_count", fold(Bitmap::or, (a, b) -> a.count() + b.count() - a.andCount(b))),
+            .counted("rb_count", fold(Bitmap::or, (a, b) -> a.count() + b.count() - a.andCount(b))),
         new SqlFunction("rb_and", BINARY, A, B.repeated())
             .describe("Returns the ids that are in every argument.")
             .example("SELECT rb_to_array(rb_and" + TWO + ")", "[3]")
@@ -52,8 +51,7 @@ final class SetFunctions {
             .example("SELECT rb_to_array(rb_xor" + TWO + ")", "[1,2,4]")
             .scalarThatKeeps(combine(Bitmap::xor))
             .counted(
-                "rb_count",
-                fold(Bitmap::xor, (a, b) -> a.count() + b.count() - 2 * a.andCount(b))),
+                "rb_count", fold(Bitmap::xor, (a, b) -> a.count() + b.count() - 2 * a.andCount(b))),
         new SqlFunction("rb_andnot", BINARY, A, B)
             .describe("Returns the ids that are in a and not in b.")
             .example("SELECT rb_to_array(rb_andnot" + TWO + ")", "[1,2]")

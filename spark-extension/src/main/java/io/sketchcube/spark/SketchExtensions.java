@@ -188,6 +188,7 @@ public final class SketchExtensions implements SparkSessionExtensionsProvider {
       spark.injectColumnar(session -> LARGE_CELLS.columnar(() -> new SmallBatches()));
     });
     COUNTS.attempt(() -> spark.injectPreCBORule(session -> COUNTS.rule(() -> new FuseCounts())));
-    JOINS.attempt(() -> spark.injectPreCBORule(session -> JOINS.rule(() -> new TagJoinedBitmaps())));
+    JOINS.attempt(
+        () -> spark.injectPreCBORule(session -> JOINS.rule(() -> new TagJoinedBitmaps())));
   }
 }

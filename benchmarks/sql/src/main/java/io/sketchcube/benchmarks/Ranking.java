@@ -2,8 +2,6 @@ package io.sketchcube.benchmarks;
 
 import static java.util.Objects.requireNonNull;
 
-import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
@@ -15,10 +13,8 @@ import org.jspecify.annotations.Nullable;
 /** Ranks work on the visits against floors: the same reading and grouping with no sketches. */
 final class Ranking {
   private final Bench bench;
-  private final List<Result> results = new ArrayList<>();
+  private final Ratios results = new Ratios();
   private final Set<String> tables = new HashSet<>();
-
-  private record Result(String label, double seconds, double floor) {}
 
   /** A cell for each day and item has a few users, and one for each day and country thousands. */
   enum Cells {
@@ -55,17 +51,6 @@ final class Ranking {
     return name;
   }
 
-  /** The sketches of each even day, bm and sk, beside those of the next, bm2 and sk2. */
-  String pairs(String visits, Cells cells) {
-    return table(
-        visits + "_pairs_" + cells,
-        """
-        SELECT int(day DIV 2) AS day, %s, rb_build(even) AS bm, rb_build(odd) AS bm2, hll_build(even) AS sk, hll_build(odd) AS sk2
-        FROM (SELECT *, IF(day %% 2 = 0, user_id, NULL) AS even, IF(day %% 2 = 1, user_id, NULL) AS odd FROM %s) GROUP BY 1, 2\
-        """
-            .formatted(cells.key, visits));
-  }
-
   void time(String label, String ours, String floor, @Nullable String truth) {
     time(label, () -> bench.once(ours), () -> bench.once(floor), truth);
   }
@@ -91,20 +76,10 @@ final class Ranking {
           expected.equals(found.answer()),
           label + " gave " + found.answer() + " instead of " + expected);
     }
-    results.add(new Result(label, found.seconds(), best.get(1).timing().seconds()));
+    results.add(label, found.seconds(), best.get(1).timing().seconds());
   }
 
   void print() {
-    System.out.println("\n| Work | Seconds | Floor (s) | / floor |\n|---|--:|--:|--:|");
-    results.sort(Comparator.comparingDouble(result -> result.floor / result.seconds));
-    for (Result result : results) {
-      System.out.printf(
-          Locale.ROOT,
-          "| %s | %.2f | %.2f | %.2f |%n",
-          result.label,
-          result.seconds,
-          result.floor,
-          result.seconds / result.floor);
-    }
+    results.print(System.out);
   }
 }

@@ -1,9 +1,9 @@
 package io.sketchcube.benchmarks;
 
-import static io.sketchcube.benchmarks.Ranking.sum;
 import static io.sketchcube.spark.SketchFunctions.hll_build;
 import static io.sketchcube.spark.SketchFunctions.rb_build;
 import static org.apache.spark.sql.functions.col;
+import static org.apache.spark.sql.functions.expr;
 import static org.apache.spark.sql.functions.max;
 
 import io.sketchcube.benchmarks.Ranking.Cells;
@@ -11,6 +11,7 @@ import io.sketchcube.spark.SketchAggregators;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.spark.api.java.function.MapFunction;
 import org.apache.spark.sql.Column;
@@ -23,39 +24,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The functions on each kind of cell and id. The engine tests check their results. */
 final class Survey {
-  private static final List<String> OF_BITMAPS =
-      List.of(
-          "rb_count(bm)",
-          "length(rb_or(bm, bm2))",
-          "length(rb_and(bm, bm2))",
-          "length(rb_xor(bm, bm2))",
-          "length(rb_andnot(bm, bm2))",
-          "rb_and_count(bm, bm2)",
-          "rb_jaccard(bm, bm2)",
-          "int(rb_contains(bm, 77))",
-          "rb_max(bm) % 7",
-          "size(rb_to_array(bm))",
-          "length(rb_range(bm, 1000, 2000000))",
-          "length(rb_page(bm, 2, 100))",
-          "size(rb_split(bm, 1000))",
-          "length(rb_to_hll(bm))",
-          "length(rb_with_space(bm, 7))",
-          "length(rb_export(bm, 'roaring64'))",
-          "sketch_info(bm).count");
-  private static final List<String> OVER_BITMAPS =
-      List.of(
-          "length(rb_union(bm))",
-          "length(rb_intersect(bm))",
-          "length(rb_at_least(bm, 3))",
-          "rb_retention(bm, day, array(0, 1, 2, 3))[1]");
-  private static final List<String> OF_HLLS =
-      List.of(
-          "hll_estimate(sk)",
-          "length(hll_merge(sk, sk2))",
-          "length(hll_downsize(sk, 10))",
-          "hll_bounds(sk).upper",
-          "hll_overlap(sk, sk2).upper");
-
   private enum Ids {
     DENSE("user_id"),
     SPARSE("user_id * 397"),
@@ -84,32 +52,58 @@ final class Survey {
   void run() {
     for (Cells cells : Cells.values()) {
       for (Ids ids : Ids.values()) {
-        OF_BITMAPS.forEach(call -> onPairs(call, cells, ids, false));
-        OVER_BITMAPS.forEach(call -> onPairs(call, cells, ids, true));
+        for (Call call : Call.all()) {
+          if (ids == Ids.DENSE || call.dependsOnIds()) {
+            time(call, cells, ids);
+          }
+        }
       }
-      OF_HLLS.forEach(call -> onPairs(call, cells, Ids.DENSE, false));
-      onPairs("length(hll_union(sk))", cells, Ids.DENSE, true);
       builds(cells);
+      typedAggregators(cells);
     }
+    statements();
     ranking.print();
   }
 
-  private void onPairs(String call, Cells cells, Ids ids, boolean grouped) {
-    String lengths =
-        String.join(
-            " + ",
-            Stream.of("bm", "bm2", "sk", "sk2")
-                .filter(column -> call.matches(".*\\b" + column + "\\b.*"))
-                .map(column -> "length(" + column + ")")
-                .toList());
-    String by = grouped ? " GROUP BY " + cells.key : "";
+  private void time(Call call, Cells cells, Ids ids) {
+    String by = call.isAggregate() ? " GROUP BY k" : "";
     Function<String, Bench.Timing> run =
-        value -> bench.once(sum(value, ranking.pairs(visits(ids), cells) + by));
+        value -> drain(bench.spark.sql("SELECT " + value + " FROM " + cells(cells, ids) + by));
     ranking.time(
-        "`%s`, %s, %s".formatted(call, cells, ids),
-        () -> run.apply(call),
-        () -> run.apply(grouped ? "max(" + lengths + ")" : lengths),
+        "`%s`, %s, %s".formatted(call.sql(), cells, ids),
+        () -> run.apply(call.sql()),
+        () -> run.apply(call.floor()),
         null);
+  }
+
+  private String cells(Cells cells, Ids ids) {
+    return ranking.table("cells_" + cells + "_" + ids, Call.cells(cells.key, ids.sql));
+  }
+
+  /** Those that read no rows, beside their like for tables. Other sections time the rest. */
+  private void statements() {
+    String query = " AS SELECT day, count(DISTINCT user_id) AS n FROM visits GROUP BY day";
+    statement("CREATE OR REPLACE SKETCH CUBE uv" + query, "CREATE OR REPLACE VIEW v" + query);
+    statement("SHOW SKETCH CUBES", "SHOW TABLES");
+    statement("DESCRIBE SKETCH CUBE uv", "DESCRIBE EXTENDED visits");
+    statement("EXPLAIN SKETCH CUBE" + query.substring(3), "EXPLAIN" + query.substring(3));
+    statement("SHOW SKETCH QUERIES", "SHOW TABLES");
+    statement(
+        "CREATE SKETCH DICTIONARY d; DROP SKETCH DICTIONARY d",
+        "CREATE TABLE t (id INT) USING parquet; DROP TABLE t");
+    statement("SHOW SKETCH DICTIONARIES", "SHOW TABLES");
+  }
+
+  private void statement(String ours, String floor) {
+    Function<String, Bench.Timing> run =
+        script ->
+            bench.once(() -> {
+              Stream.of(script.split("; ", -1))
+                  .forEach(each -> bench.spark.sql(each).collectAsList());
+              return List.of();
+            });
+    String label = "Statement `" + ours.replaceAll(" (AS )?SELECT.*", "") + "`";
+    ranking.time(label, () -> run.apply(ours), () -> run.apply(floor), null);
   }
 
   /** With a group for each item or country. */
@@ -127,31 +121,42 @@ final class Survey {
         () -> frame(cells, Ids.DENSE, hll_build(user)),
         () -> frame(cells, Ids.DENSE, max(user)),
         null);
+  }
+
+  private void typedAggregators(Cells cells) {
     MapFunction<Row, @Nullable Long> id = row -> row.getLong(1);
+    MapFunction<Row, @Nullable String> text = row -> row.getString(1);
+    MapFunction<Row, byte @Nullable []> bytes = row -> row.getAs(1);
+    Supplier<String> ids = () -> "SELECT " + cells.key + ", user_id FROM visits";
+    Supplier<String> texts = () -> "SELECT " + cells.key + ", string(user_id) FROM visits";
+    Supplier<String> bitmaps = () -> "SELECT k, bm FROM " + cells(cells, Ids.DENSE);
+    Supplier<String> hlls = () -> "SELECT k, sk FROM " + cells(cells, Ids.DENSE);
+    typed("bitmapOfIds", cells, ids, SketchAggregators.bitmapOfIds(id));
+    typed("hllOfLongs", cells, ids, SketchAggregators.hllOfLongs(id, 14));
+    typed("hllOfStrings", cells, texts, SketchAggregators.hllOfStrings(text, 14));
+    typed("bitmapUnion", cells, bitmaps, SketchAggregators.bitmapUnion(bytes));
+    typed("hllUnion", cells, hlls, SketchAggregators.hllUnion(bytes));
+  }
+
+  private void typed(String name, Cells cells, Supplier<String> rows, Aggregator<Row, ?, ?> ours) {
+    Function<Aggregator<Row, ?, ?>, Bench.Timing> run =
+        aggregator ->
+            drain(
+                bench
+                    .spark
+                    .sql(rows.get())
+                    .groupByKey((MapFunction<Row, Integer>) row -> row.getInt(0), Encoders.INT())
+                    .agg(aggregator.toColumn()));
     ranking.time(
-        "Typed `bitmapOfIds`, %s, dense".formatted(cells),
-        () -> typed(cells, SketchAggregators.bitmapOfIds(id)),
-        () -> typed(cells, new Largest()),
-        null);
-    ranking.time(
-        "Typed `hllOfLongs`, %s, dense".formatted(cells),
-        () -> typed(cells, SketchAggregators.hllOfLongs(id, 14)),
-        () -> typed(cells, new Largest()),
+        "Typed `%s`, %s, dense".formatted(name, cells),
+        () -> run.apply(ours),
+        () -> run.apply(new Largest()),
         null);
   }
 
   private Bench.Timing frame(Cells cells, Ids ids, Column aggregate) {
-    return drain(bench.spark.table(visits(ids)).groupBy(cells.key).agg(aggregate));
-  }
-
-  private Bench.Timing typed(Cells cells, Aggregator<Row, ?, ?> aggregator) {
-    return drain(
-        bench
-            .spark
-            .table("visits")
-            .select(cells.key, "user_id")
-            .groupByKey((MapFunction<Row, Integer>) row -> row.getInt(0), Encoders.INT())
-            .agg(aggregator.toColumn()));
+    Dataset<Row> visits = bench.spark.table("visits").withColumn("user_id", expr(ids.sql));
+    return drain(visits.groupBy(cells.key).agg(aggregate));
   }
 
   private Bench.Timing drain(Dataset<?> rows) {
@@ -159,13 +164,6 @@ final class Survey {
       rows.write().format("noop").mode("append").save();
       return List.of();
     });
-  }
-
-  private String visits(Ids ids) {
-    return ids == Ids.DENSE
-        ? "visits"
-        : ranking.table(
-            "visits_" + ids, "SELECT day, item, country, " + ids.sql + " AS user_id FROM visits");
   }
 
   /** The floor of the typed aggregators. */
@@ -179,7 +177,7 @@ final class Survey {
 
     @Override
     public Long reduce(Long most, Row row) {
-      return Math.max(most, row.getLong(1));
+      return Math.max(most, row.get(1).hashCode());
     }
 
     @Override

@@ -51,7 +51,9 @@ final class Targets {
         union,
         "SELECT count(*) FROM (SELECT 1 FROM visits%s, user_id HAVING count(DISTINCT day) >= 3)"
             .formatted(by));
-    String pairs = ranking.pairs("visits", cells);
+    String pairs =
+        ranking.table(
+            "pairs_" + cells, "SELECT bm, bm2 FROM (" + Call.cells(cells.key, "user_id") + ")");
     ranking.time(
         "`rb_count(rb_or(a, b))` of " + cells + " bitmaps",
         sum("rb_count(rb_or(bm, bm2))", pairs),
@@ -79,23 +81,18 @@ final class Targets {
 
   private void alternatingBitmaps() {
     String probes = "(SELECT id % 4 AS k, id * 227 AS id FROM range(0, 22000, 1, 2))";
-    String count = "SELECT /*+ BROADCAST(s) */ count_if(%s) FROM %s JOIN %s s USING (k)";
+    String count =
+        "SELECT /*+ BROADCAST(s) */ count_if(rb_contains(bm, id)) FROM %s JOIN %s s USING (k)";
     String sets =
         ranking.table(
             "sets", "SELECT day % 4 AS k, rb_build(user_id) AS bm FROM visits GROUP BY 1");
     String few = ranking.table("few", "SELECT k, rb_page(bm, 0, 100) AS bm FROM sets");
-    String ours = count.formatted("rb_contains(bm, id)", probes, sets);
-    ranking.time(
-        "`rb_contains` on alternating large bitmaps, over Spark's copying of them",
-        ours,
-        count.formatted("length(bm) > id", probes, sets),
-        "SELECT count(DISTINCT id) FROM visits JOIN %s ON k = day %% 4 AND id = user_id"
-            .formatted(probes));
     ranking.time(
         "`rb_contains` on alternating large bitmaps, over small ones",
-        ours,
-        count.formatted("rb_contains(bm, id)", probes, few),
-        null);
+        count.formatted(probes, sets),
+        count.formatted(probes, few),
+        "SELECT count(DISTINCT id) FROM visits JOIN %s ON k = day %% 4 AND id = user_id"
+            .formatted(probes));
   }
 
   private String daily(Cells cells) {

@@ -97,9 +97,7 @@ public final class GroupTable implements Table {
               ? bind(ours.get(i).rowArguments(), layout.input)
               : Collections.singletonList(
                   new BoundReference(firstSketch + i, DataTypes.BinaryType, false));
-      sketches[i] =
-          new SketchColumn(
-              ours.get(i), merging, columns, (1 << 20) / sketches.length);
+      sketches[i] = new SketchColumn(ours.get(i), merging, columns, (1 << 20) / sketches.length);
     }
   }
 

@@ -43,7 +43,8 @@ final class KeyGrid {
    */
   boolean findAll(
       BatchRows batch, int from, int count, int[] groups, int groupCount, IntUnaryOperator search) {
-    if (totalBits > MAX_BITS || 1L << totalBits > FREE_CELLS + (long) CELLS_PER_GROUP * groupCount) {
+    if (totalBits > MAX_BITS
+        || 1L << totalBits > FREE_CELLS + (long) CELLS_PER_GROUP * groupCount) {
       return false;
     }
     int bitsBefore = totalBits;

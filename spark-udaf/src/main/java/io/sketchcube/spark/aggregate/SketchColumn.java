@@ -201,8 +201,7 @@ final class SketchColumn {
   private long makeRoom(int index, int bytes) {
     Backlog backlog = backlogs[index];
     // A few groups gain nothing from a backlog that is larger than the cache.
-    int limit =
-        Math.min(4096 * groupsOf(index), Math.max(MIN_LIMIT, backlogLimit / (1 + index)));
+    int limit = Math.min(4096 * groupsOf(index), Math.max(MIN_LIMIT, backlogLimit / (1 + index)));
     long growth = -backlog.heapBytes();
     while (!backlog.grow(limit, bytes)) {
       growth += sort(index) + drain(index);
