@@ -3,6 +3,7 @@ package io.sketchcube.bitmap;
 import io.sketchcube.SketchException;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.NoSuchElementException;
 import java.util.PrimitiveIterator;
@@ -210,6 +211,11 @@ public final class Bitmap {
       throw new SketchException(
           (offset < 0 ? "offset " + offset : "limit " + limit) + " is negative. Give 0 or more");
     }
+    if (keys.length == 0) {
+      int from = (int) Math.min(offset, count);
+      long[] ids = Arrays.copyOfRange(loose, from, from + (int) Math.min(limit, count - from));
+      return new Bitmap(space, ids, ids.length, NO_LONGS, NO_CONTAINERS);
+    }
     Pager pager = new Pager(this);
     pager.skip(offset);
     return pager.take(limit);
@@ -227,10 +233,13 @@ public final class Bitmap {
               + " ids with rb_explode",
           maxIds, parts, MAX_LISTED / 10);
     }
+    if (parts == 1) {
+      return new ArrayList<>(Collections.singleton(this));
+    }
     Pager pager = new Pager(this);
     List<Bitmap> pages = new ArrayList<>();
     while (pages.size() < parts) {
-      pages.add(pager.take(maxIds));
+      pages.add(keys.length == 0 ? page(pages.size() * maxIds, maxIds) : pager.take(maxIds));
     }
     return pages;
   }
@@ -250,6 +259,10 @@ public final class Bitmap {
   }
 
   private long rank(long id) {
+    if (keys.length == 0) {
+      int at = Arrays.binarySearch(loose, 0, looseCount, id);
+      return at < 0 ? ~at : at;
+    }
     long rank = 0;
     for (ChunkCursor chunk = new ChunkCursor(this); chunk.key() <= id >> 16; chunk.advance()) {
       rank += chunk.key() < id >> 16 ? chunk.count() : chunk.rank(id);

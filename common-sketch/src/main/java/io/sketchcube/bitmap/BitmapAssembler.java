@@ -44,6 +44,12 @@ final class BitmapAssembler implements StoredChunks {
 
   @Override
   public void array(long key, byte[] bytes, int at, int count) {
+    if (count < MIN_CONTAINER) {
+      for (int i = 0; i < count; i++) {
+        add(key << 16 | LittleEndian.getU16(bytes, at + 2 * i));
+      }
+      return;
+    }
     char[] lows = new char[count];
     ByteBuffer.wrap(bytes, at, 2 * count).order(ByteOrder.LITTLE_ENDIAN).asCharBuffer().get(lows);
     add(key, new ArrayContainer(lows));

@@ -151,13 +151,20 @@ final class BitmapFormat {
 
   /** Whether a quick lower bound already shows that Roaring would be no smaller than a list. */
   private static boolean plainlyScattered(Bitmap bitmap, long listBytes) {
-    long least = 0;
+    long chunks = 0;
+    long buckets = 0;
+    long gaps = 0;
     for (int i = 1; i < bitmap.looseCount; i++) {
       long change = bitmap.loose[i] ^ bitmap.loose[i - 1];
       // Signs stand in for branches, which would be mispredicted.
-      least += (-(change >>> 16) >> 63 & 6) + (-(change >>> 32) >> 63 & 9);
+      chunks += -(change >>> 16) >>> 63;
+      buckets += -(change >>> 32) >>> 63;
+      gaps += -((bitmap.loose[i] - bitmap.loose[i - 1]) >>> 5) >>> 63;
     }
-    return least >= listBytes;
+    // An id after a gap of 32 takes two bytes in any container. All but three chunks of a bucket
+    // have an offset beside their key and count.
+    long offsets = Math.max(0, chunks - 3 * (buckets + 1));
+    return 2 * gaps + 4 * (chunks + offsets) + 9 * buckets >= listBytes;
   }
 
   private static int putId(byte[] bytes, int at, int width, long id) {

@@ -1,7 +1,7 @@
 package io.sketchcube.bitmap;
 
 import io.sketchcube.SketchException;
-import java.util.TreeMap;
+import java.util.Arrays;
 import java.util.function.Function;
 
 /** Internal: builds a bitmap from the 32-bit Roaring bitmaps and plain ids in another format. */
@@ -9,9 +9,10 @@ public final class RoaringImport {
   private final RoaringReader reader;
   private final Function<String, SketchException> damaged;
 
-  /** Where each high half's bitmap starts. */
-  private final TreeMap<Integer, Integer> buckets = new TreeMap<>();
+  /** Each high half, above where its bitmap starts. */
+  private long[] buckets = new long[4];
 
+  private int bucketCount;
   private final BitmapBuilder plain = new BitmapBuilder();
   private long plainCount;
 
@@ -22,9 +23,10 @@ public final class RoaringImport {
 
   /** Checks the bitmap of the ids with the given high half, and returns where it ends. */
   public int bucket(int high, int start) {
-    if (buckets.put(high, start) != null) {
-      throw damaged.apply("the high half " + Integer.toUnsignedString(high) + " occurs twice");
+    if (bucketCount == buckets.length) {
+      buckets = Arrays.copyOf(buckets, 2 * bucketCount);
     }
+    buckets[bucketCount++] = (long) high << 32 | start;
     return reader.check(start);
   }
 
@@ -35,7 +37,14 @@ public final class RoaringImport {
 
   public Bitmap finish() {
     BitmapAssembler assembler = new BitmapAssembler();
-    buckets.forEach((high, start) -> reader.read(start, high, assembler));
+    LongSorter.sort(buckets, 0, bucketCount);
+    for (int i = 0; i < bucketCount; i++) {
+      int high = (int) (buckets[i] >> 32);
+      if (i > 0 && high == buckets[i - 1] >> 32) {
+        throw damaged.apply("the high half " + Integer.toUnsignedString(high) + " occurs twice");
+      }
+      reader.read((int) buckets[i], high, assembler);
+    }
     Bitmap ids = assembler.finish(0);
     ids = plainCount == 0 ? ids : ids.or(plain.build());
     if (ids.count() != reader.count() + plainCount) {

@@ -119,8 +119,11 @@ final class RoaringWriter {
   }
 
   private int writeBucket(byte[] out, int bucketAt, int first, int until, ChunkCursor chunk) {
-    int start = put(out, bucketAt, 4, keys[first] >> 16);
     int size = until - first;
+    if (size == 1 && counts[first] == 1) {
+      return writeLoneId(out, bucketAt, chunk);
+    }
+    int start = put(out, bucketAt, 4, keys[first] >> 16);
     boolean hasRuns = hasRuns(first, until);
     if (hasRuns) {
       put(out, start, 4, RoaringReader.COOKIE_WITH_RUNS | (size - 1L) << 16);
@@ -150,6 +153,17 @@ final class RoaringWriter {
       at += payload(count, runCount);
     }
     return at;
+  }
+
+  /** The same in three stores, for what scattered ids consist of. */
+  private static int writeLoneId(byte[] out, int at, ChunkCursor chunk) {
+    long key = chunk.key();
+    LittleEndian.putLong(out, at, (key >>> 16 & 0xFFFFFFFFL) | (long) RoaringReader.COOKIE << 32);
+    LittleEndian.putLong(out, at + 8, 1 | (key & 0xFFFF) << 32);
+    LittleEndian.putLong(out, at + 14, header(1, false) << 16);
+    chunk.writeArray(out, at + 20);
+    chunk.advance();
+    return at + 22;
   }
 
   private static void writeRuns(byte[] out, int at, long[] words) {

@@ -111,10 +111,7 @@ final class SetFunctions {
                 atLeast("max_ids", 1).passedAs(long.class))
             .describe("Cuts a bitmap into ascending parts of max_ids ids; the last may have fewer.")
             .example("SELECT rb_to_array(rb_split(" + FIVE + ", 2)[1])", "[30,40]")
-            .scalar(arguments ->
-                bitmap(arguments, 0).split(arguments.integer(1)).stream()
-                    .map(Bitmap::toBytes)
-                    .toArray(byte[][]::new)),
+            .scalar(SetFunctions::split),
         new SqlFunction(
                 "rb_to_hll", BINARY, BITMAP, HllFunctions.PRECISION.optional(Hll.DEFAULT_PRECISION))
             .describe(
@@ -172,6 +169,15 @@ final class SetFunctions {
 
   private static @Nullable Long unlessEmpty(Bitmap ids, Function<Bitmap, Long> end) {
     return ids.count() == 0 ? null : end.apply(ids);
+  }
+
+  private static byte[][] split(Arguments arguments) {
+    List<Bitmap> parts = bitmap(arguments, 0).split(arguments.integer(1));
+    byte[][] stored = new byte[parts.size()][];
+    for (int i = 0; i < stored.length; i++) {
+      stored[i] = parts.get(i).toBytes();
+    }
+    return stored;
   }
 
   private static byte[] toHll(Arguments arguments) {

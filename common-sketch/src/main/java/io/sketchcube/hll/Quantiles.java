@@ -27,6 +27,9 @@ final class Quantiles {
 
   /** The least k that a Poisson variable of a small mean stays within, at that probability. */
   static int poisson(double mean, double probability) {
+    if (1 - 2 * mean > probability) {
+      return 0; // The first term is at least 1 - mean.
+    }
     double term = StrictMath.exp(-mean);
     int k = 0;
     for (double sum = term; sum < probability && sum + term > sum; sum += term) {

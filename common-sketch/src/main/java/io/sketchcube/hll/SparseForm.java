@@ -7,7 +7,7 @@ import io.sketchcube.hash.HashScheme;
  */
 final class SparseForm extends TokenForm {
   /** With more, working on registers is faster. */
-  static final int MAX_ENTRIES = 64;
+  static final int MAX_ENTRIES = 256;
 
   SparseForm(HashScheme hash, int precision, int[] tokens, int count) {
     super(hash, precision, tokens, count);

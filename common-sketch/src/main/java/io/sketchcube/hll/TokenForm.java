@@ -128,13 +128,17 @@ class TokenForm extends Form {
 
   @Override
   final int[] entries() {
+    // At the top of an int, entries are as evenly spread as tokens.
+    int spare = Integer.SIZE - RANK_BITS - precision;
     int[] entries = new int[count];
-    Arrays.setAll(entries, i -> index(tokens[i]) << RANK_BITS | hash.rank(tokens[i], precision));
-    Arrays.sort(entries);
+    for (int i = 0; i < count; i++) {
+      entries[i] = (index(tokens[i]) << RANK_BITS | hash.rank(tokens[i], precision)) << spare;
+    }
+    entries = Tokens.sorted(entries, count);
     int kept = 0;
     for (int i = 0; i < entries.length; i++) {
-      if (i + 1 == entries.length || entries[i + 1] >>> RANK_BITS != entries[i] >>> RANK_BITS) {
-        entries[kept++] = entries[i];
+      if (i + 1 == entries.length || (entries[i + 1] ^ entries[i]) >>> spare >>> RANK_BITS != 0) {
+        entries[kept++] = entries[i] >>> spare;
       }
     }
     return Arrays.copyOf(entries, kept);

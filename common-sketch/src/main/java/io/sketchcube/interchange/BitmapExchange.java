@@ -38,6 +38,7 @@ public enum BitmapExchange {
   /** Kylin's precise count, of 32 or 64 bits. It can only be read. */
   KYLIN(IdType.INT64);
 
+  private final String sqlName = Names.of(this);
   private final IdType type;
 
   BitmapExchange(IdType type) {
@@ -130,6 +131,6 @@ public enum BitmapExchange {
   /** The format's name in SQL. */
   @Override
   public String toString() {
-    return Names.of(this);
+    return sqlName;
   }
 }

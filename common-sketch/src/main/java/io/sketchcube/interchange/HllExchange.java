@@ -32,6 +32,7 @@ public enum HllExchange {
   /** What BigQuery's {@code HLL_COUNT.INIT} returns. Its value type picks one of two hashes. */
   BIGQUERY(HashScheme.BIGQUERY);
 
+  private final String sqlName = Names.of(this);
   private final HashScheme hash;
 
   HllExchange(HashScheme hash) {
@@ -137,6 +138,6 @@ public enum HllExchange {
   /** The format's name in SQL. */
   @Override
   public String toString() {
-    return Names.of(this);
+    return sqlName;
   }
 }

@@ -13,8 +13,9 @@ final class Names {
   }
 
   static <E extends Enum<E>> E find(E[] formats, String kind, String name) {
+    String wanted = name.toLowerCase(Locale.ROOT);
     for (E format : formats) {
-      if (format.name().replace('_', '-').equalsIgnoreCase(name)) {
+      if (format.toString().equals(wanted)) {
         return format;
       }
     }

@@ -50,9 +50,13 @@ final class RedisHll {
   }
 
   static byte[] write(Hll sketch) {
-    if (HllParts.usedRegisters(sketch) < MAX_SPARSE_BYTES) {
+    if (HllParts.hasTokens(sketch) || HllParts.usedRegisters(sketch) < MAX_SPARSE_BYTES) {
       int[] entries = HllParts.registerEntries(sketch);
-      if (Arrays.stream(entries).allMatch(entry -> (entry & RANK_MASK) <= MAX_SPARSE_RANK)) {
+      int highest = 0;
+      for (int entry : entries) {
+        highest = Math.max(highest, entry & RANK_MASK);
+      }
+      if (highest <= MAX_SPARSE_RANK) {
         Output sparse = sparse(entries);
         if (sparse.size() <= MAX_SPARSE_BYTES) {
           return sparse.toBytes();

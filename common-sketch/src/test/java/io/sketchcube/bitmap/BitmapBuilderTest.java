@@ -25,7 +25,7 @@ class BitmapBuilderTest {
   void anyMixOfAddsAndMergesGivesTheSetInOneByteString(@ForAll long seed) {
     Random random = new Random(seed);
     NavigableSet<Long> expected = new TreeSet<>();
-    BitmapBuilder builder = new BitmapBuilder();
+    BitmapBuilder builder = seed % 2 == 0 ? new BitmapBuilder() : BitmapBuilder.roomy();
     for (int step = random.nextInt(6); step >= 0; step--) {
       List<Long> ids = new ArrayList<>(IdSets.draw(random));
       expected.addAll(ids);
@@ -54,7 +54,7 @@ class BitmapBuilderTest {
     Random random = new Random(seed);
     long range = 1L << (8 + random.nextInt(24));
     NavigableSet<Long> expected = new TreeSet<>();
-    BitmapBuilder builder = new BitmapBuilder();
+    BitmapBuilder builder = seed % 2 == 0 ? new BitmapBuilder() : BitmapBuilder.roomy();
     for (int row = 0; row < 400; row++) {
       List<Long> ids = random.longs(1 << random.nextInt(10), -range, range).boxed().toList();
       expected.addAll(ids);

@@ -29,6 +29,7 @@ import java.util.stream.Stream;
 import net.jqwik.api.Example;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
+import org.junit.jupiter.api.Test;
 
 /**
  * Every bitmap function against a TreeSet. Results are compared as bytes, so they are canonical.
@@ -217,6 +218,22 @@ class SetAlgebraTest {
       int id = random.nextInt(8);
       assertThat(contains.apply(PlainArguments.ofRow(without.get(bitmap), 700 + 7L * id)))
           .isEqualTo(id != bitmap);
+    }
+  }
+
+  /** Each kept bitmap counts for over a kilobyte, so these outgrow any share of the test's heap. */
+  @Test
+  void containsStaysRightWhenItDropsKeptBitmaps() {
+    Scalar contains = Catalog.get("rb_contains").newScalar();
+    long bitmaps = Math.max(32 << 20, Runtime.getRuntime().maxMemory() / 32) / 1024;
+    for (long first = 1; first < bitmaps; first++) {
+      byte[] ids =
+          Bitmap.of(LongStream.range(first, first + 40).map(i -> i << 44 | 1L << 62).toArray())
+              .toBytes();
+      for (long id = first - 1; id <= first + 1; id++) {
+        assertThat(contains.apply(PlainArguments.ofRow(ids, id << 44 | 1L << 62)))
+            .isEqualTo(id >= first);
+      }
     }
   }
 

@@ -147,6 +147,28 @@ class OperatorIT {
         .isEqualTo(TestEngine.with(() -> sorted(query), ENABLED, "false"));
   }
 
+  /**
+   * Enough rows to fill the first groups' backlogs, and enough groups for several. The keys' ranges
+   * grow on the way, and end too long for a grid.
+   */
+  @Test
+  void manyGroupsOfIntegerPairsGiveSparksCounts() {
+    rows(
+        "CREATE TABLE operator_pairs USING parquet AS SELECT CAST(IF(id % 3 = 0, id DIV 90000, id %"
+            + " 5) - 2 AS INT) AS a, CASE WHEN id = 777777 THEN NULL WHEN id > 1190000 THEN id <<"
+            + " 44 WHEN id % 9 > 0 THEN id % 4 ELSE id DIV 120 END AS b, id * id % 100003 AS u FROM"
+            + " range(0, 1200000, 1, 1)");
+    String counts =
+        "SELECT count(*), sum(hash(a, b, n)) FROM (SELECT a, b, %s AS n FROM operator_pairs GROUP"
+            + " BY a, b)";
+    assertThat(row(counts.formatted("rb_count(rb_build(u))")))
+        .isEqualTo(
+            TestEngine.with(
+                () -> row(counts.formatted("count(DISTINCT u)")),
+                "spark.sketchcube.distinct.enabled",
+                "false"));
+  }
+
   private static List<String> sorted(String query) {
     return rows(query).stream().sorted().collect(toList());
   }

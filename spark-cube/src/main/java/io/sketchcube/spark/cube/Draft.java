@@ -10,27 +10,18 @@ import io.sketchcube.spark.cube.source.SourceName;
 import io.sketchcube.spark.cube.state.CubeManifest;
 import io.sketchcube.spark.cube.state.CubeState;
 import io.sketchcube.spark.cube.state.Defined;
+import io.sketchcube.spark.cube.state.DefiningQuery;
 import io.sketchcube.spark.cube.state.StoredCube;
 import io.sketchcube.spark.dictionary.numbering.StoredDictionary;
-import io.sketchcube.spark.interop.Catalogs;
-import io.sketchcube.spark.interop.Scala;
-import io.sketchcube.spark.interop.Shims;
-import io.sketchcube.spark.interop.Trees;
 import io.sketchcube.spark.store.catalog.Name;
-import io.sketchcube.spark.store.catalog.PlainCatalog;
 import io.sketchcube.spark.store.catalog.Rights;
 import io.sketchcube.spark.store.catalog.Tables;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import org.apache.spark.sql.AnalysisException;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.catalyst.analysis.UnresolvedRelation;
-import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
-import org.apache.spark.sql.catalyst.plans.logical.SubqueryAlias;
 
 /** A definition as a statement gives it, and the checks of its query, its names and its rights. */
 final class Draft {
@@ -47,42 +38,13 @@ final class Draft {
     manifest.name = cube.name.toString();
     manifest.query = query;
     manifest.database = spark.sessionState().catalog().getCurrentDatabase();
-    List<String> onPath = namespaceOnPath(query);
-    if (onPath.size() == 2 && onPath.get(0).equalsIgnoreCase(Name.CATALOG)) {
-      manifest.database = onPath.get(1);
-    } else if (!onPath.isEmpty()) {
-      manifest.namespace.addAll(onPath);
-    } else if (!PlainCatalog.isCurrent(spark)) {
-      manifest.namespace.add(Catalogs.current(spark).name());
-      Collections.addAll(manifest.namespace, Catalogs.currentNamespace(spark));
-    }
+    DefiningQuery.noteNamespace(spark, manifest);
     for (Map.Entry<String, String> option : options.entrySet()) {
       String key = option.getKey().toLowerCase(Locale.ROOT);
       boolean namesDictionary = key.matches("dictionary\\.\\w+");
       manifest.options.put(
           key, namesDictionary ? Name.parse(spark, option.getValue()).sql() : option.getValue());
     }
-  }
-
-  /** The catalog and database in which SET PATH finds a table that the query names alone. */
-  private List<String> namespaceOnPath(String query) {
-    if (!Boolean.parseBoolean(spark.conf().get("spark.sql.path.enabled", "false"))) {
-      return Collections.emptyList();
-    }
-    try {
-      LogicalPlan parsed = spark.sessionState().sqlParser().parsePlan(query);
-      for (UnresolvedRelation table : Trees.collect(parsed, UnresolvedRelation.class)) {
-        if (table.multipartIdentifier().size() == 1) {
-          LogicalPlan found = Shims.frame(spark, table).queryExecution().analyzed();
-          if (found instanceof SubqueryAlias) {
-            return Scala.list(((SubqueryAlias) found).identifier().qualifier());
-          }
-        }
-      }
-    } catch (AnalysisException e) {
-      // The analysis of the whole definition reports it.
-    }
-    return Collections.emptyList();
   }
 
   /** Whether a stored definition has the same words, and they still give the same columns. */

@@ -2,6 +2,7 @@ package io.sketchcube.spark.expression;
 
 import io.sketchcube.function.Catalog;
 import io.sketchcube.function.Scalar;
+import io.sketchcube.function.SqlFunction;
 import io.sketchcube.spark.interop.Scala;
 import java.util.List;
 import org.apache.spark.sql.catalyst.InternalRow;
@@ -25,7 +26,7 @@ public final class ScalarCall {
 
   private final Expression[] children;
   private final boolean[] constant;
-  private final boolean allConstant;
+  private final boolean keepsResult;
   private final RowArguments arguments;
   private final Scalar body;
   private boolean called;
@@ -37,7 +38,10 @@ public final class ScalarCall {
     for (int i = 0; i < constant.length; i++) {
       constant[i] = isConstant(children.get(i));
     }
-    allConstant = children.stream().allMatch(ScalarCall::isConstant);
+    // The rows of a table function can be read only once.
+    keepsResult =
+        Catalog.get(name).shape() == SqlFunction.Shape.SCALAR
+            && children.stream().allMatch(ScalarCall::isConstant);
     List<DataType> types = Calls.types(children);
     row = new SpecificInternalRow(Scala.seq(types));
     arguments = new RowArguments(types, constant).of(row);
@@ -61,7 +65,7 @@ public final class ScalarCall {
 
   /** Calls the function on the arguments in the row. */
   public @Nullable Object result() {
-    if (!called || !allConstant) {
+    if (!called || !keepsResult) {
       result = SparkTypes.toCatalyst(body.apply(arguments));
       called = true;
     }

@@ -11,10 +11,12 @@ import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
 
 /** A call of a table function of the catalog, which gives one BIGINT a row. */
 public final class SketchGenerator extends JavaGenerator implements SketchCall {
   private final String name;
+  private transient @Nullable ScalarCall call;
 
   public SketchGenerator(String name, scala.collection.Seq<Expression> children) {
     super(children, name);
@@ -37,10 +39,11 @@ public final class SketchGenerator extends JavaGenerator implements SketchCall {
   }
 
   @Override
-  public scala.collection.Iterator<InternalRow> eval(InternalRow input) {
-    PrimitiveIterator.OfLong ids =
-        (PrimitiveIterator.OfLong)
-            requireNonNull(new ScalarCall(name, arguments()).interpret(input));
+  public synchronized scala.collection.Iterator<InternalRow> eval(InternalRow input) {
+    if (call == null) {
+      call = new ScalarCall(name, arguments());
+    }
+    PrimitiveIterator.OfLong ids = (PrimitiveIterator.OfLong) requireNonNull(call.interpret(input));
     return Scala.iterator(ids).map(id -> new GenericInternalRow(new Object[] {id}));
   }
 }

@@ -79,7 +79,7 @@ public final class SparkTypes {
     }
   }
 
-  /** Converts a function's result to Catalyst's representation. */
+  /** Converts a function's result to Catalyst's representation, which may reuse its arrays. */
   public static @Nullable Object toCatalyst(@Nullable Object result) {
     if (result instanceof String) {
       return UTF8String.fromString((String) result);
@@ -91,8 +91,11 @@ public final class SparkTypes {
       return new GenericArrayData((Object[]) result);
     }
     if (result instanceof Object[]) {
-      return new GenericInternalRow(
-          Arrays.stream((Object[]) result).map(SparkTypes::toCatalyst).toArray());
+      @Nullable Object[] fields = (Object[]) result;
+      for (int i = 0; i < fields.length; i++) {
+        fields[i] = toCatalyst(fields[i]);
+      }
+      return new GenericInternalRow(fields);
     }
     return result;
   }

@@ -3,7 +3,6 @@ package io.sketchcube.spark.interop;
 import static java.util.stream.Collectors.toList;
 
 import java.lang.reflect.Constructor;
-import java.lang.reflect.InvocationTargetException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Iterator;
@@ -14,8 +13,6 @@ import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.apache.commons.lang3.exception.ExceptionUtils;
-import org.apache.commons.lang3.reflect.MethodUtils;
 import org.jspecify.annotations.Nullable;
 import scala.Option;
 import scala.collection.immutable.Nil$;
@@ -114,27 +111,20 @@ public final class Scala {
    * Calls a method whose later parameters differ between Spark versions, and take their defaults.
    */
   public static <T> T call(Class<T> result, Object target, String name, Object... first) {
-    try {
-      return result.cast(MethodUtils.invokeMethod(target, name, withDefaults(target, name, first)));
-    } catch (InvocationTargetException e) {
-      return ExceptionUtils.<T>rethrow(e.getCause());
-    } catch (ReflectiveOperationException e) {
-      throw new LinkageError("cannot call " + name + " of a " + target.getClass().getName(), e);
+    Object[] arguments = withDefaults(target, name, first);
+    if (!Foreign.has(target, name, arguments)) {
+      throw new LinkageError("cannot call " + name + " of a " + target.getClass().getName());
     }
+    return result.cast(Foreign.call(target, name, arguments));
   }
 
   /** The first arguments of a method, and then the defaults of its other parameters. */
   public static Object[] withDefaults(Object target, String name, Object... first) {
-    List<Object> all = new ArrayList<>(Arrays.asList(first));
-    try {
-      while (true) {
-        all.add(target.getClass().getMethod(name + "$default$" + (all.size() + 1)).invoke(target));
-      }
-    } catch (NoSuchMethodException noMore) {
-      return all.toArray();
-    } catch (ReflectiveOperationException e) {
-      throw new LinkageError("cannot get a default of " + name, e);
+    List<@Nullable Object> all = new ArrayList<>(Arrays.asList(first));
+    for (int next = first.length + 1; Foreign.has(target, name + "$default$" + next); next++) {
+      all.add(Foreign.orNull(target, name + "$default$" + next));
     }
+    return all.toArray();
   }
 
   /** A copy of a case class with some parameters changed, given as names and values in turn. */

@@ -4,13 +4,17 @@ import io.sketchcube.spark.cube.shape.Outcome;
 import io.sketchcube.spark.cube.shape.Reason;
 import io.sketchcube.spark.interop.Catalogs;
 import io.sketchcube.spark.interop.Scala;
+import io.sketchcube.spark.interop.Shims;
 import io.sketchcube.spark.interop.Trees;
 import io.sketchcube.spark.store.catalog.Name;
+import io.sketchcube.spark.store.catalog.PlainCatalog;
 import io.sketchcube.spark.store.catalog.Tables;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Function;
+import org.apache.spark.sql.AnalysisException;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.AliasIdentifier;
 import org.apache.spark.sql.catalyst.analysis.UnresolvedRelation;
@@ -28,7 +32,7 @@ import org.apache.spark.sql.execution.datasources.LogicalRelation;
 import org.jspecify.annotations.Nullable;
 
 /** Analyzes the text of a cube's query against its source as that is now. */
-final class DefiningQuery {
+public final class DefiningQuery {
   private static final int MAX_CUBOIDS = 256;
 
   private DefiningQuery() {}
@@ -109,6 +113,40 @@ final class DefiningQuery {
 
   private static boolean isPath(List<String> name) {
     return name.size() == 2 && name.get(1).contains("/");
+  }
+
+  /** Records where the session looks for the query's tables, for {@link #qualified}. */
+  public static void noteNamespace(SparkSession spark, CubeManifest manifest) {
+    List<String> onPath = namespaceOnPath(spark, manifest.query);
+    if (onPath.size() == 2 && onPath.get(0).equalsIgnoreCase(Name.CATALOG)) {
+      manifest.database = onPath.get(1);
+    } else if (!onPath.isEmpty()) {
+      manifest.namespace.addAll(onPath);
+    } else if (!PlainCatalog.isCurrent(spark)) {
+      manifest.namespace.add(Catalogs.current(spark).name());
+      Collections.addAll(manifest.namespace, Catalogs.currentNamespace(spark));
+    }
+  }
+
+  /** The catalog and database in which SET PATH finds a table that the query names alone. */
+  private static List<String> namespaceOnPath(SparkSession spark, String query) {
+    if (!Boolean.parseBoolean(spark.conf().get("spark.sql.path.enabled", "false"))) {
+      return Collections.emptyList();
+    }
+    try {
+      LogicalPlan parsed = spark.sessionState().sqlParser().parsePlan(query);
+      for (UnresolvedRelation table : Trees.collect(parsed, UnresolvedRelation.class)) {
+        if (table.multipartIdentifier().size() == 1) {
+          LogicalPlan found = Shims.frame(spark, table).queryExecution().analyzed();
+          if (found instanceof SubqueryAlias) {
+            return Scala.list(((SubqueryAlias) found).identifier().qualifier());
+          }
+        }
+      }
+    } catch (AnalysisException e) {
+      // The analysis of the whole definition reports it.
+    }
+    return Collections.emptyList();
   }
 
   /**
