@@ -15,9 +15,9 @@ import org.jspecify.annotations.Nullable;
  * few, as after a join. A kept bitmap is used only if it has the row's {@linkplain Arguments#tag
  * tag}, or all the row's bytes.
  */
-public final class DecodedBitmap {
+final class DecodedBitmap {
   /** A smaller bitmap is decoded about as quickly as it is found. */
-  public static final int MIN_KEPT_BYTES = 256;
+  private static final int MIN_KEPT_BYTES = 256;
 
   private static final long MAX_HEAP_BYTES =
       Math.max(32 << 20, Runtime.getRuntime().maxMemory() / 32);
@@ -31,10 +31,10 @@ public final class DecodedBitmap {
   private final Map<Object, Entry> entries = new HashMap<>();
 
   private long heapBytes;
-  private @Nullable Bitmap constant;
+  private SoftReference<@Nullable Bitmap> constant = new SoftReference<>(null);
 
-  /** Holds the latest bitmap that came again, whatever its size. */
-  private @Nullable Decoded last;
+  /** The latest bitmap that came again, whatever its size. */
+  private Entry last = new Entry(null, 0);
 
   private static final class Decoded {
     final Object key;
@@ -64,15 +64,17 @@ public final class DecodedBitmap {
     }
   }
 
-  DecodedBitmap() {}
-
   Bitmap of(Arguments arguments, int index) {
     if (arguments.isNull(index)) {
       return Bitmap.EMPTY;
     }
     if (arguments.isConstant(index)) {
-      constant = constant == null ? Sketches.bitmap(arguments, index) : constant;
-      return constant;
+      Bitmap same = constant.get();
+      if (same == null) {
+        same = Sketches.bitmap(arguments, index);
+        constant = new SoftReference<>(same);
+      }
+      return same;
     }
     Object tag = arguments.tag(index);
     Decoded kept = tag == null ? null : find(tag);
@@ -90,8 +92,12 @@ public final class DecodedBitmap {
     }
     Bitmap bitmap = Sketches.bitmap(bytes);
     if (entries.containsKey(key)) {
-      last = new Decoded(key, tag == null ? bytes.copy() : null, bitmap);
-      enter(key, new Entry(last, bitmap.heapBytes() + (tag == null ? bytes.length() : 0)));
+      byte[] copy = tag == null ? bytes.copy() : null;
+      last =
+          new Entry(
+              new Decoded(key, copy, bitmap),
+              bitmap.heapBytes() + (copy == null ? 0 : copy.length));
+      enter(key, last);
     } else {
       enter(key, new Entry(null, 0));
     }
@@ -99,8 +105,9 @@ public final class DecodedBitmap {
   }
 
   private @Nullable Decoded find(Object key) {
-    if (last != null && last.key.equals(key)) {
-      return last;
+    Decoded latest = last.get();
+    if (latest != null && latest.key.equals(key)) {
+      return latest;
     }
     Entry entry = entries.get(key);
     return entry == null ? null : entry.get();

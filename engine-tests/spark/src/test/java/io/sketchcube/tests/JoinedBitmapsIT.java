@@ -20,7 +20,7 @@ class JoinedBitmapsIT {
         """
         CREATE TABLE IF NOT EXISTS joined_sets USING parquet AS
         SELECT k, ids, IF(k = 5, NULL, rb_of(ids)) AS bm FROM (
-          SELECT id AS k, filter(sequence(0L, 1009L * IF(id = 4, 9, 400), 1009), x -> x != 1009 * (id + 7) AND id != 5) AS ids
+          SELECT id AS k, filter(sequence(0L, 1009L * IF(id = 4, 9, 2500), 1009), x -> x != 1009 * (id + 7) AND id != 5) AS ids
           FROM range(0, 6, 1, 2))\
         """);
   }

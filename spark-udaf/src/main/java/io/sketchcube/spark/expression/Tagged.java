@@ -1,9 +1,10 @@
 package io.sketchcube.spark.expression;
 
-import io.sketchcube.function.DecodedBitmap;
 import io.sketchcube.spark.interop.InterpretedExpression;
+import java.nio.ByteBuffer;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
 import java.util.UUID;
-import java.util.concurrent.atomic.AtomicLong;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
@@ -15,25 +16,22 @@ import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Puts a bitmap in a struct, with a tag that no other has. Spark copies a BINARY for each row that
- * a join makes of it, but only points at a struct.
+ * Puts a bitmap in a struct, with a digest of its bytes as its tag. Spark copies a BINARY for each
+ * row that a join makes of it, but only points at a struct.
  *
- * <p>Tags differ from run to run, yet no result depends on them. Declared as nondeterministic, this
- * would keep Spark from pruning partitions beneath it.
+ * <p>A serial number would be cheaper, but a retried task must shuffle the same bytes again.
  */
 public final class Tagged extends InterpretedExpression {
   private static final int BYTES = 2;
 
   private static final StructType TYPE =
       new StructType()
-          .add("sketchcube origin", DataTypes.LongType, false)
-          .add("sketchcube serial", DataTypes.LongType, false)
+          .add("sketchcube tag", DataTypes.LongType, false)
+          .add("rest of the tag", DataTypes.LongType, false)
           .add("bitmap", DataTypes.BinaryType, false);
 
-  /** Random for each JVM. Its first half is never 0, which stands for no tag. */
-  private static final UUID FIRST = UUID.randomUUID();
-
-  private static final AtomicLong SERIAL = new AtomicLong(FIRST.getLeastSignificantBits());
+  /** Copying and comparing a smaller one costs a row little. */
+  private static final int MIN_TAGGED_BYTES = 4 << 10;
 
   public Tagged(scala.collection.Seq<Expression> children) {
     super(TYPE, children);
@@ -59,9 +57,16 @@ public final class Tagged extends InterpretedExpression {
 
   @Override
   public Object apply(Object bytes) {
-    return new GenericInternalRow(
-        ((byte[]) bytes).length < DecodedBitmap.MIN_KEPT_BYTES
-            ? new Object[] {0L, 0L, bytes}
-            : new Object[] {FIRST.getMostSignificantBits(), SERIAL.getAndIncrement(), bytes});
+    if (((byte[]) bytes).length < MIN_TAGGED_BYTES) {
+      return new GenericInternalRow(new Object[] {0L, 0L, bytes});
+    }
+    try {
+      ByteBuffer digest =
+          ByteBuffer.wrap(MessageDigest.getInstance("SHA-256").digest((byte[]) bytes));
+      // 0 stands for no tag.
+      return new GenericInternalRow(new Object[] {digest.getLong() | 1, digest.getLong(), bytes});
+    } catch (NoSuchAlgorithmException e) {
+      throw new IllegalStateException("every JVM has SHA-256", e);
+    }
   }
 }
