@@ -145,7 +145,7 @@ final class Bench implements AutoCloseable {
     try {
       return once(query);
     } catch (Exception e) {
-      if (!alarm.isDone()) {
+      if (alarm.getDelay(TimeUnit.NANOSECONDS) > 0) {
         throw e;
       }
       // Cancelled tasks take a while to stop, and must not slow the next contender.
