@@ -155,9 +155,9 @@ class OperatorIT {
   void manyGroupsOfIntegerPairsGiveSparksCounts() {
     rows(
         "CREATE TABLE operator_pairs USING parquet AS SELECT CAST(IF(id % 3 = 0, id DIV 90000, id %"
-            + " 5) - 2 AS INT) AS a, CASE WHEN id = 777777 THEN NULL WHEN id > 1190000 THEN id <<"
-            + " 44 WHEN id % 9 > 0 THEN id % 4 ELSE id DIV 120 END AS b, id * id % 100003 AS u FROM"
-            + " range(0, 1200000, 1, 1)");
+            + " 5) - 2 AS INT) AS a, CASE WHEN id = 777777 THEN NULL WHEN id > 1190000 THEN id *"
+            + " 999999999 WHEN id % 9 > 0 THEN id % 4 ELSE id DIV 120 END AS b, id * id % 100003 AS"
+            + " u FROM range(0, 1200000, 1, 1)");
     String counts =
         "SELECT count(*), sum(hash(a, b, n)) FROM (SELECT a, b, %s AS n FROM operator_pairs GROUP"
             + " BY a, b)";
